@@ -1,0 +1,30 @@
+add_library(evenhand STATIC)
+add_library(evenhand::evenhand ALIAS evenhand)
+
+# With CMAKE_UNITY_BUILD each folder is one translation unit, which keeps the sanitizer and
+# clang-tidy runs short. Names in unnamed namespaces must therefore be unique within a folder.
+set_target_properties(evenhand PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(layer base stats data metrics models remedies io study report)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS evenhand/${layer}/*.cpp)
+  target_sources(evenhand PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
+endforeach()
+# Highway includes this file once for each instruction set.
+set_source_files_properties(evenhand/base/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(evenhand/base/version.cpp PROPERTIES
+  COMPILE_DEFINITIONS EVENHAND_VERSION="${PROJECT_VERSION}")
+
+target_compile_features(evenhand PUBLIC cxx_std_20)
+target_include_directories(evenhand PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+target_link_libraries(evenhand
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE OpenMP::OpenMP_CXX Eigen3::Eigen Boost::headers ICU::uc tomlplusplus::tomlplusplus
+          PkgConfig::Highway PkgConfig::Clp PkgConfig::XxHash)
+target_compile_definitions(evenhand PRIVATE EIGEN_DONT_PARALLELIZE)
+
+file(GLOB program_sources CONFIGURE_DEPENDS cli/*.cpp)
+if(program_sources)
+  add_executable(evenhand_program ${program_sources})
+  set_target_properties(evenhand_program PROPERTIES OUTPUT_NAME evenhand)
+  target_link_libraries(evenhand_program PRIVATE evenhand CLI11::CLI11)
+endif()

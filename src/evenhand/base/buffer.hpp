@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <new>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace evenhand {
+
+/// Memory aligned for the widest vector registers; large blocks ask for huge pages.
+void* allocate_aligned(std::size_t bytes);
+void free_aligned(void* memory) noexcept;
+
+template <class T>
+struct BufferAllocator {
+  using value_type = T;
+  BufferAllocator() = default;
+  template <class U>
+  explicit BufferAllocator(const BufferAllocator<U>& /*other*/) {}
+
+  T* allocate(std::size_t count) { return static_cast<T*>(allocate_aligned(count * sizeof(T))); }
+  void deallocate(T* memory, std::size_t /*count*/) noexcept { free_aligned(memory); }
+  template <class U>
+  void construct(U* place) {
+    ::new (static_cast<void*>(place)) U;
+  }
+  bool operator==(const BufferAllocator&) const = default;
+};
+
+/// A vector with an entry for each row. `Buffer<T>(n)` and `resize(n)` leave entries
+/// uninitialised, so that pages are first touched by the threads that fill them.
+template <class T>
+using Buffer = std::vector<T, BufferAllocator<T>>;
+
+using Values = std::span<const double>;
+using Codes = std::span<const std::int32_t>;
+
+/// A selection of rows, by position.
+using Rows = Buffer<std::uint32_t>;
+
+inline constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+/// Weights and counts are held as empty buffers when they are all 1.
+inline double or_one(Values values, std::size_t row) { return values.empty() ? 1.0 : values[row]; }
+
+inline Rows all_rows(std::size_t count) {
+  Rows rows(count);
+  for (std::size_t row = 0; row < count; ++row) rows[row] = static_cast<std::uint32_t>(row);
+  return rows;
+}
+
+template <class Predicate>
+Rows rows_where(std::size_t count, const Predicate& keep) {
+  Rows rows(count);
+  std::size_t kept = 0;
+  for (std::size_t row = 0; row < count; ++row) {
+    rows[kept] = static_cast<std::uint32_t>(row);
+    kept += keep(row) ? 1 : 0;
+  }
+  rows.resize(kept);
+  return rows;
+}
+
+/// The selected entries. An empty buffer stands for an absent column, and stays empty.
+template <class Container>
+Buffer<typename Container::value_type> take(const Container& values, const Rows& rows) {
+  if (values.empty()) return {};
+  Buffer<typename Container::value_type> taken(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) taken[i] = values[rows[i]];
+  return taken;
+}
+
+template <class T>
+void append(Buffer<T>& values, const Buffer<T>& more) {
+  values.insert(values.end(), more.begin(), more.end());
+}
+
+/// For each code below `count`, the entries of `rows` that carry it, in their order.
+std::vector<Rows> rows_by_code(const Rows& rows, Codes codes, std::size_t count);
+
+}  // namespace evenhand

@@ -1,0 +1,97 @@
+#include "evenhand/data/source.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "evenhand/base/error.hpp"
+#include "evenhand/base/text.hpp"
+
+namespace evenhand {
+namespace {
+
+void merge_spellings(Column& column, const Source& source) {
+  LevelIndex index;
+  std::vector<std::int32_t> new_codes;
+  new_codes.reserve(column.levels.size());
+  for (const Level& level : column.levels) {
+    const std::string_view text = trim(level.text);
+    new_codes.push_back(index.code({std::string(text), value_key(text, source.number(text))}));
+  }
+  recode(column.codes, new_codes);
+  column.levels = index.levels();
+}
+
+}  // namespace
+
+std::size_t find_column(const std::vector<std::string>& names, std::string_view name,
+                        std::string_view option) {
+  const std::string wanted = fold(name);
+  std::vector<std::string> alike;
+  std::size_t found = 0;
+  for (std::size_t column = 0; column < names.size(); ++column) {
+    if (names[column] == trim(name)) return column;
+    if (fold(names[column]) == wanted) {
+      alike.push_back(names[column]);
+      found = column;
+    }
+  }
+  if (alike.size() == 1) return found;
+  if (alike.empty()) {
+    throw InputError(
+        fmt::format("{}: there is no column {}. {}", option, quote(name), nearest(name, names)));
+  }
+  throw InputError(fmt::format("{}: {} could be any of the columns {}. Write it exactly.", option,
+                               quote(name), quote_all(alike)));
+}
+
+void for_each_batch(Source& source, const Request& request,
+                    const std::function<InOrder(Batch&&)>& work) {
+  std::size_t rows_before = 0;
+  try {
+    source.scan(request, [&](Batch&& batch) -> InOrder {
+      const std::size_t rows = batch.rows;
+      for (Column& column : batch.columns) {
+        if (!column.numeric) merge_spellings(column, source);
+      }
+      try {
+        return [&rows_before, rows, rest = work(std::move(batch))] {
+          rest();
+          rows_before += rows;
+        };
+      } catch (const RowError& error) {
+        // Only in row order is it known how many rows came before.
+        return [error] { throw RowError(error); };
+      }
+    });
+  } catch (const RowError& error) {
+    throw InputError(fmt::format("{}, {}: {}", source.facts().name,
+                                 source.locate(rows_before + error.row()), error.what()));
+  }
+}
+
+void require_numbers(Column& column, const Source& source, std::string_view advice) {
+  if (!column.numeric) {
+    std::vector<std::optional<double>> values;
+    values.reserve(column.levels.size());
+    for (const Level& level : column.levels) values.push_back(source.number(level.text));
+    column.numbers.resize(column.codes.size());
+    for (std::size_t row = 0; row < column.codes.size(); ++row) {
+      const std::int32_t code = column.codes[row];
+      if (!values[code]) {
+        throw RowError(row, fmt::format("{} in column {} is not a number.{}{}",
+                                        quote(column.levels[code].text), quote(column.name),
+                                        advice.empty() ? "" : " ", advice));
+      }
+      column.numbers[row] = *values[code];
+    }
+    column = {column.name, true, std::move(column.numbers)};
+  }
+  for (std::size_t row = 0; row < column.numbers.size(); ++row) {
+    if (std::isinf(column.numbers[row])) {
+      throw RowError(row, fmt::format("column {} holds an infinite number.", quote(column.name)));
+    }
+  }
+}
+
+}  // namespace evenhand
