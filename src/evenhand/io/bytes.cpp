@@ -1,0 +1,160 @@
+#include "evenhand/io/bytes.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+#include "evenhand/base/error.hpp"
+#include "evenhand/base/monitor.hpp"
+#include "evenhand/io/limits.hpp"
+
+namespace evenhand::io {
+namespace {
+
+constexpr std::size_t kPieceSize = kMebibyte / 4;
+constexpr std::size_t kSpoolInMemory = 16 * kMebibyte;
+
+std::string temporary_folder() {
+  const char* folder = std::getenv("TMPDIR");
+  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+}
+
+std::string spool_description() {
+  return fmt::format("a temporary file in {} (TMPDIR sets the folder)", temporary_folder());
+}
+
+Descriptor open_spool_file() {
+  std::string path = temporary_folder() + "/evenhand-XXXXXX";
+  Descriptor file(mkostemp(path.data(), O_CLOEXEC));
+  if (!file) throw Error(fmt::format("cannot make {}: {}.", spool_description(), system_reason()));
+  unlink(path.c_str());
+  return file;
+}
+
+InputError unreadable(std::string_view name) {
+  return InputError{fmt::format("cannot read {}: {}.", name, system_reason())};
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+std::string system_reason() { return std::generic_category().message(errno); }
+
+void await(int descriptor, short events) {
+  constexpr int kMilliseconds = 100;
+  pollfd watched{descriptor, events, 0};
+  do {
+    check_cancelled();
+  } while (poll(&watched, 1, kMilliseconds) <= 0);
+}
+
+void write_all(int descriptor, std::string_view bytes, std::string_view destination) {
+  while (!bytes.empty()) {
+    check_cancelled();
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(written);
+    } else if (errno == EAGAIN) {
+      await(descriptor, POLLOUT);
+    } else if (errno != EINTR) {
+      throw Error(fmt::format("cannot write {}: {}.", destination, system_reason()));
+    }
+  }
+}
+
+std::shared_ptr<Bytes> Bytes::open(const std::string& path) {
+  auto bytes = std::make_shared<Bytes>(path == "-" ? "standard input" : path);
+  // Without O_NONBLOCK, opening a FIFO would wait for its writer and could not be cancelled.
+  Descriptor file(path == "-" ? dup(STDIN_FILENO)
+                              : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0) throw unreadable(bytes->name_);
+  if (S_ISREG(status.st_mode) && lseek(file.get(), 0, SEEK_CUR) == 0) {
+    bytes->file_ = std::move(file);
+    bytes->size_ = status.st_size;
+    return bytes;
+  }
+  if (S_ISCHR(status.st_mode) && isatty(file.get()) == 0) return bytes;  // empty, or endless
+  std::string piece(kPieceSize, '\0');
+  while (true) {
+    await(file.get(), POLLIN);
+    const ssize_t got = ::read(file.get(), piece.data(), piece.size());
+    if (got == 0) return bytes;
+    if (got > 0) {
+      bytes->append(std::string_view(piece).substr(0, got));
+    } else if (errno != EINTR && errno != EAGAIN) {
+      throw unreadable(bytes->name_);
+    }
+  }
+}
+
+void Bytes::append(std::string_view more) {
+  if (!file_ && size_ + more.size() > kSpoolInMemory) {
+    file_ = open_spool_file();
+    write_all(file_.get(), std::exchange(memory_, {}), spool_description());
+  }
+  if (file_) {
+    write_all(file_.get(), more, spool_description());
+  } else {
+    memory_ += more;
+  }
+  size_ += more.size();
+}
+
+void Bytes::read(std::size_t offset, std::span<char> out) const {
+  if (!file_) {
+    memory_.copy(out.data(), out.size(), offset);
+    return;
+  }
+  while (!out.empty()) {
+    const ssize_t got = pread(file_.get(), out.data(), out.size(), static_cast<off_t>(offset));
+    if (got == 0) throw InputError(fmt::format("{} changed while it was being read.", name_));
+    if (got < 0 && errno == EINTR) continue;
+    if (got < 0) throw unreadable(name_);
+    offset += got;
+    out = out.subspan(got);
+  }
+}
+
+std::string Bytes::text(std::size_t offset, std::size_t length) const {
+  offset = std::min(offset, size_);
+  std::string out(std::min(length, size_ - offset), '\0');
+  read(offset, out);
+  return out;
+}
+
+void Bytes::for_each_piece(const std::function<void(std::string_view)>& visit, std::size_t begin,
+                           std::size_t end) const {
+  end = std::min(end, size_);
+  std::string piece;
+  for (; begin < end; begin += piece.size()) {
+    check_cancelled();
+    piece.resize(std::min(kPieceSize, end - begin));
+    read(begin, piece);
+    visit(piece);
+  }
+}
+
+std::string checksum_of(const Bytes& bytes) {
+  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(),
+                                                                       XXH3_freeState);
+  XXH3_128bits_reset(state.get());
+  bytes.for_each_piece([&](std::string_view piece) {
+    XXH3_128bits_update(state.get(), piece.data(), piece.size());
+  });
+  const XXH128_hash_t digest = XXH3_128bits_digest(state.get());
+  return fmt::format("xxh128:{:016x}{:016x}", digest.high64, digest.low64);
+}
+
+}  // namespace evenhand::io

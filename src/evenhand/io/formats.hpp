@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "evenhand/io/bytes.hpp"
+#include "evenhand/io/open.hpp"
+
+/// The source and the sink of each format.
+namespace evenhand::io {
+
+struct Layout;
+struct Text;
+
+struct Input {
+  /// As the user gave it, for the checksum.
+  SharedBytes original;
+  /// The same, unpacked if it was compressed.
+  SharedBytes bytes;
+  ReadOptions options;
+  std::vector<std::string> named;
+};
+
+/// `from_sheet` says that the text was made from a workbook's sheet, and `notes` which one.
+std::unique_ptr<Source> open_csv(const Input& input, Text text, Layout layout,
+                                 bool from_sheet = false, std::vector<std::string> notes = {});
+std::unique_ptr<Source> open_json_lines(const Input& input, Text text);
+std::unique_ptr<Source> open_workbook(const Input& input);
+std::unique_ptr<Source> open_feather(const Input& input);
+std::unique_ptr<Source> open_parquet(const Input& input);
+std::unique_ptr<Source> open_parquet_folder(const std::string& path, const ReadOptions& options);
+
+std::unique_ptr<Sink> open_csv_sink(const std::string& path, char separator);
+std::unique_ptr<Sink> open_parquet_sink(const std::string& path);
+
+}  // namespace evenhand::io

@@ -1,0 +1,259 @@
+#include "evenhand/io/numbers.hpp"
+
+#include <fast_float/fast_float.h>
+#include <fmt/core.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "evenhand/base/error.hpp"
+#include "evenhand/base/text.hpp"
+#include "evenhand/data/column.hpp"
+
+namespace evenhand::io {
+namespace {
+
+constexpr std::string_view kDigits = "0123456789";
+constexpr std::string_view kNarrowSpace = "\u202F";
+constexpr std::string_view kMinusSign = "\u2212";
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+bool parse_exactly(std::string_view text, char mark, double& number) {
+  const char* end = text.data() + text.size();
+  const auto [stop, problem] = fast_float::from_chars_advanced(
+      text.data(), end, number, fast_float::parse_options(fast_float::general, mark));
+  return problem != std::errc::invalid_argument && stop == end;
+}
+
+bool take_front(std::string_view& text, std::string_view part) {
+  if (!text.starts_with(part)) return false;
+  text.remove_prefix(part.size());
+  return true;
+}
+
+bool take_back(std::string_view& text, std::string_view part) {
+  if (!text.ends_with(part)) return false;
+  text.remove_suffix(part.size());
+  return true;
+}
+
+std::string_view without_spaces(std::string_view text) {
+  take_front(text, kNarrowSpace);
+  take_back(text, kNarrowSpace);
+  return trim(text);
+}
+
+bool is_currency(std::string_view text) {
+  constexpr std::array<std::string_view, 18> kWritten = {"USD", "EUR", "GBP", "CHF", "CAD", "AUD",
+                                                         "JPY", "CNY", "INR", "BRL", "US$", "R$",
+                                                         "C$",  "A$",  "kr",  "kr.", "zł",  "Kč"};
+  if (std::ranges::count(kWritten, text) > 0) return true;
+  if (text.empty() || text.size() > U8_MAX_LENGTH) return false;
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  const auto length = static_cast<std::int32_t>(text.size());
+  std::int32_t at = 0;
+  UChar32 letter = 0;
+  U8_NEXT(bytes, at, length, letter);
+  return at == length && letter >= 0 && u_charType(letter) == U_CURRENCY_SYMBOL;
+}
+
+struct Dress {
+  bool negative = false;
+  bool percent = false;
+};
+
+// Reads what stands before and after the digits: at most one sign and one unit.
+std::optional<Dress> read_dress(std::string_view before, std::string_view after) {
+  Dress dress;
+  const auto take_either = [&](std::string_view part) {
+    return take_front(before, part) || take_back(before, part);
+  };
+  before = without_spaces(before);
+  if (after.ends_with(')') && take_either("(")) {
+    dress.negative = take_back(after, ")");
+  } else if (take_either("-") || take_either(kMinusSign)) {
+    dress.negative = true;
+  } else {
+    take_either("+");
+  }
+  before = without_spaces(before);
+  after = without_spaces(after);
+  if (!before.empty() && !after.empty()) return std::nullopt;
+  const std::string_view unit = before.empty() ? after : before;
+  dress.percent = unit == "%";
+  if (!unit.empty() && !dress.percent && !is_currency(unit)) return std::nullopt;
+  return dress;
+}
+
+// The number without its thousands separators, if they stand where they should: every three
+// digits, or every two before the last three as in India.
+std::optional<std::string> ungrouped(std::string_view text, char mark) {
+  const std::array<std::string_view, 7> separators = {
+      mark == '.' ? "," : ".", " ", "\u00A0", kNarrowSpace, "\u2009", "'", "\u2019"};
+  const auto run = [&] { return std::min(text.find_first_not_of(kDigits), text.size()); };
+  std::string plain(text.substr(0, run()));
+  text.remove_prefix(plain.size());
+  const auto* separator =
+      std::ranges::find_if(separators, [&](auto each) { return text.starts_with(each); });
+  if (separator != separators.end()) {
+    if (plain.empty() || plain.size() > 3 || plain.front() == '0') return std::nullopt;
+    const bool may_be_indian = *separator == "," && plain.size() < 3;
+    std::size_t length = 0;
+    while (take_front(text, *separator)) {
+      const std::size_t before = std::exchange(length, run());
+      if (length != 3 && !(length == 2 && may_be_indian && before != 3)) return std::nullopt;
+      plain += text.substr(0, length);
+      text.remove_prefix(length);
+    }
+    if (length != 3) return std::nullopt;
+  }
+  return plain += text;
+}
+
+std::optional<double> read_word(std::string_view cell) {
+  if (means_missing(cell)) return kMissing;
+  if (cell.size() > std::string_view("-infinity").size()) return std::nullopt;
+  const std::string word = fold(cell);
+  if (word == "true") return 1;
+  if (word == "false") return 0;
+  if (word == "inf" || word == "+inf" || word == "infinity") return kInfinity;
+  if (word == "-inf" || word == "-infinity") return -kInfinity;
+  return std::nullopt;
+}
+
+char other_mark(char mark) { return mark == '.' ? ',' : '.'; }
+
+bool has_mark(std::string_view cell) { return cell.find_first_of(".,") != std::string_view::npos; }
+
+// Most cells are short whole numbers.
+bool read_digits(std::string_view cell, double& number) {
+  if (cell.empty() || cell.size() > 15) return false;
+  std::int64_t whole = 0;
+  for (const char letter : cell) {
+    if (!is_digit(letter)) return false;
+    whole = whole * 10 + (letter - '0');
+  }
+  number = static_cast<double>(whole);
+  return true;
+}
+
+}  // namespace
+
+std::optional<double> read_number(std::string_view cell, char mark) {
+  cell = trim(cell);
+  std::size_t begin = cell.find_first_of(kDigits);
+  if (begin == std::string_view::npos) return read_word(cell);
+  double number = 0;
+  if (parse_exactly(cell, mark, number) && !std::isnan(number)) return number;
+
+  const std::size_t end = cell.find_last_of(kDigits) + 1;
+  if (begin > 0 && cell[begin - 1] == mark && !is_currency(cell.substr(0, begin))) --begin;
+  const auto dress = read_dress(cell.substr(0, begin), cell.substr(end));
+  if (!dress) return std::nullopt;
+  auto plain = ungrouped(cell.substr(begin, end - begin), mark);
+  // Shifting the exponent rounds once, so that 7.3% is the very number 0.073.
+  if (plain && dress->percent) *plain += "e-2";
+  if (!plain || !parse_exactly(*plain, mark, number)) return std::nullopt;
+  return dress->negative ? -number : number;
+}
+
+std::optional<char> decimal_mark(const std::string& option) {
+  if (option.empty()) return std::nullopt;
+  if (option == "point" || option == ".") return '.';
+  if (option == "comma" || option == ",") return ',';
+  throw InputError(fmt::format("--decimal: {} is neither 'point' nor 'comma'.", quote(option)));
+}
+
+Notation typed_notation(std::optional<char> given) {
+  return {given.value_or('.'), true, given.has_value()};
+}
+
+void MarkEvidence::add_column(std::span<const std::string_view> cells) {
+  if (std::ranges::none_of(cells, has_mark)) return;
+  std::size_t points = 0;
+  std::size_t commas = 0;
+  std::size_t words = 0;
+  for (const auto cell : cells) {
+    const bool by_point = read_number(cell, '.').has_value();
+    const bool by_comma = has_mark(cell) ? read_number(cell, ',').has_value() : by_point;
+    points += by_point && !by_comma ? 1 : 0;
+    commas += by_comma && !by_point ? 1 : 0;
+    words += !by_point && !by_comma ? 1 : 0;
+  }
+  if (2 * words > cells.size()) return;
+  for_point_ += points > 0 && points >= commas ? 1 : 0;
+  for_comma_ += commas > 0 && commas >= points ? 1 : 0;
+}
+
+Notation MarkEvidence::verdict(bool presume_point) const {
+  if (!found()) return {'.', presume_point, presume_point};
+  const bool unanimous = for_point_ == 0 || for_comma_ == 0;
+  const char mark = for_comma_ > for_point_ ? ',' : '.';
+  return {mark, unanimous || (presume_point && mark == '.'), unanimous};
+}
+
+const Notation& NumberReader::notation() const {
+  std::call_once(settled_, [&] { notation_ = settle_(); });
+  return notation_;
+}
+
+std::optional<double> NumberReader::read(std::string_view cell) const {
+  if (!has_mark(cell) || std::ranges::none_of(cell, is_digit)) return read_number(cell, '.');
+  const auto by_point = read_number(cell, '.');
+  const auto by_comma = read_number(cell, ',');
+  if (!by_point && !by_comma) return std::nullopt;
+  const Notation& known = notation();
+  const bool has_point = cell.find('.') != std::string_view::npos;
+  if (by_point && by_comma && by_point != by_comma &&
+      !(has_point ? known.trusts_points : known.trusts_commas)) {
+    return std::nullopt;
+  }
+  return known.mark == '.' ? by_point : by_comma;
+}
+
+std::size_t NumberReader::read_all(std::span<const std::string_view> cells, double* out) const {
+  char mark = '\0';  // until a cell shows that this column needs one, and that it can be trusted
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    const std::string_view cell = cells[row];
+    if (mark == '\0' ? read_digits(cell, out[row])
+                     : parse_exactly(cell, mark, out[row]) && !std::isnan(out[row])) {
+      continue;
+    }
+    if (cell.empty()) {
+      out[row] = kMissing;
+    } else if (cell.front() == '-' && read_digits(cell.substr(1), out[row])) {
+      out[row] = -out[row];
+    } else if (const auto number = read(cell)) {
+      out[row] = *number;
+      if (mark == '\0' && !std::isnan(*number) && has_mark(cell)) {
+        const Notation& known = notation();
+        if (known.mark == '.' ? known.trusts_points : known.trusts_commas) mark = known.mark;
+      }
+    } else {
+      return row;
+    }
+  }
+  return cells.size();
+}
+
+std::string NumberReader::explain(std::string_view cell, std::string_view column) const {
+  const char mark = notation().mark;
+  const std::string subject = fmt::format("{} in column {}", quote(trim(cell)), quote(column));
+  if (read_number(cell, mark)) {
+    return fmt::format(
+        "{} is {} with a decimal point and {} with a decimal comma, and the file does not settle "
+        "which it uses. Give --decimal point or --decimal comma.",
+        subject, number_text(*read_number(cell, '.')), number_text(*read_number(cell, ',')));
+  }
+  const auto name = [](char each) { return each == '.' ? "point" : "comma"; };
+  return fmt::format(
+      "{0} is a number only with a decimal {1}, but the file is read with a decimal {2}. Correct "
+      "the cell, give --decimal {1}, or name the column in --categorical if it holds codes.",
+      subject, name(other_mark(mark)), name(mark));
+}
+
+}  // namespace evenhand::io
