@@ -2,6 +2,7 @@
 
 #include <arrow/result.h>
 #include <arrow/status.h>
+#include <parquet/exception.h>
 
 #include <new>
 #include <utility>
@@ -25,6 +26,21 @@ template <class T>
 T value_of(arrow::Result<T> result) {
   require_ok(result.status());
   return std::move(result).ValueUnsafe();
+}
+
+/// Runs `read`, and names the file and its format in whatever Arrow or Parquet complain of.
+template <class Read>
+auto reading(const std::string& name, const char* format, const Read& read) {
+  const auto fault = [&](const std::exception& error) {
+    return InputError(name + " cannot be read as " + format + ": " + error.what());
+  };
+  try {
+    return read();
+  } catch (const ArrowError& error) {
+    throw fault(error);
+  } catch (const parquet::ParquetException& error) {
+    throw fault(error);
+  }
 }
 
 }  // namespace evenhand::io

@@ -103,11 +103,13 @@ Identifiers identifiers_from_cells(const std::string& name, const Cells& cells) 
   return ids;
 }
 
+InputError too_many_columns(std::string_view source) {
+  return InputError{
+      fmt::format("{} has more columns than the limit of {}.", source, count_text(kMostColumns))};
+}
+
 Header::Header(const std::vector<std::string>& written, std::string_view source) {
-  if (written.size() > kMostColumns) {
-    throw InputError(
-        fmt::format("{} has more columns than the limit of {}.", source, count_text(kMostColumns)));
-  }
+  if (written.size() > kMostColumns) throw too_many_columns(source);
   std::unordered_map<std::string_view, std::size_t> known;
   for (std::size_t place = 0; place < written.size(); ++place) {
     const std::string_view name = trim(written[place]);

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "evenhand/base/error.hpp"
 #include "evenhand/base/random.hpp"
 #include "evenhand/data/source.hpp"
 #include "evenhand/io/numbers.hpp"
@@ -96,6 +97,8 @@ Column column_from_cells(const std::string& name, const Cells& cells, const char
                          ReadAs as, const NumberReader& numbers);
 
 Identifiers identifiers_from_cells(const std::string& name, const Cells& cells);
+
+InputError too_many_columns(std::string_view source);
 
 /// The columns of a header, with those that share a name counted as one.
 struct Header {

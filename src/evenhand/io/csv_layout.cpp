@@ -63,11 +63,15 @@ bool is_number(std::string_view cell) {
 // The first rows of a text, split by one separator.
 class Sample {
  public:
-  Sample(std::string_view head, char separator)
+  Sample(std::string_view head, char separator, bool sheet)
       : dialect_{separator, separator == ' ' || head.find(std::string{separator, ' ', '"'}) !=
                                                     std::string_view::npos},
         grid_(head, dialect_, 1, kHeaderRows + 20),
-        rows_(grid_.whole_rows(all_rows(grid_.rows()))) {
+        rows_(grid_.whole_rows(all_rows(grid_.rows()))),
+        sheet_(sheet) {
+    std::size_t widest = 0;
+    for (const Cells& row : rows_) widest = std::max(widest, row.size());
+    for (Cells& row : rows_) row.resize(sheet ? widest : row.size());
     std::map<std::size_t, std::size_t> rows_of_width;
     for (const Cells& row : rows_) {
       filled_.push_back(filled_cells(row));
@@ -135,9 +139,8 @@ class Sample {
       if (has_row_names()) names.insert(names.begin(), "");
     }
     layout.width = std::max(width_, names.size());
-    while (names.size() > 1 && trim(names.back()).empty() &&
-           is_blank_column(names.size() - 1, first)) {
-      if (no_header) break;  // it may have values further down, and nothing says that it should not
+    while (!no_header && names.size() > 1 && trim(names.back()).empty() &&
+           (sheet_ || is_blank_column(names.size() - 1, first))) {
       names.pop_back();
     }
     for (std::size_t place = 0; no_header && place < names.size(); ++place) {
@@ -198,6 +201,7 @@ class Sample {
   Dialect dialect_;
   Grid grid_;
   std::vector<Cells> rows_;
+  bool sheet_;
   std::vector<std::size_t> filled_;
   std::size_t fullest_ = 0;
   /// The commonest number of cells, and the share of rows that have it.
@@ -225,10 +229,9 @@ Layout find_layout(const Text& text, const ReadOptions& options,
 
   std::unique_ptr<Sample> best;
   for (const char separator : separators_to_try(options.separator, head)) {
-    auto sample = std::make_unique<Sample>(head, separator);
+    auto sample = std::make_unique<Sample>(head, separator, text.sheet);
     if (sample->grid().stopped_at_wide_row() && sample->grid().rows() == 0 && separator != ' ') {
-      throw InputError(fmt::format("{} has more columns than the limit of {}.", text.bytes->name(),
-                                   count_text(kMostColumns)));
+      throw too_many_columns(text.bytes->name());
     }
     sample->find_header(wanted, options.no_header);
     if (!best || sample->merit(wanted.size()) > best->merit(wanted.size()))

@@ -64,11 +64,12 @@ DataRows::DataRows(const Text& text, const Layout& layout, const Chunk& chunk, s
 
   const std::size_t body = chunk.last && finished ? drop_footer() : grid_.rows();
   const Rows unusual = unusual_rows();
-  const std::vector<Cells> cells = grid_.whole_rows(unusual);
+  const std::vector<Cells> cells = cells_of(unusual);
   for (std::size_t i = 0; i < unusual.size() && unusual[i] < body; ++i) {
     const bool empty = filled_cells(cells[i]) == 0;
     // In a table of one column, `""` is how a missing value is written.
-    if (empty && layout.width == 1 && cells[i].size() == 1 && cells[i][0].empty()) continue;
+    if (empty && layout.width == 1 && !text.sheet && cells[i].size() == 1 && cells[i][0].empty())
+      continue;
     if (empty || is_header(cells[i])) {
       ++(empty ? omissions_.empty_rows : omissions_.repeated_headers);
       dropped_.resize(grid_.rows());
@@ -79,6 +80,16 @@ DataRows::DataRows(const Text& text, const Layout& layout, const Chunk& chunk, s
   }
   if (!all_kept())
     kept_ = rows_where(grid_.rows(), [&](std::size_t row) { return !dropped_[row]; });
+}
+
+std::vector<Cells> DataRows::cells_of(const Rows& rows) const {
+  std::vector<Cells> cells = grid_.whole_rows(rows);
+  const std::size_t columns = layout_.names.size();
+  for (Cells& row : cells) {
+    // What stands in a sheet beside the named columns is no part of the table.
+    if (text_.sheet && (row.size() < columns || layout_.has_header)) row.resize(columns);
+  }
+  return cells;
 }
 
 // The rows that may be empty, a header, too short or too long, judging by a few columns.
@@ -116,7 +127,7 @@ Rows DataRows::unusual_rows() const {
 std::size_t DataRows::drop_footer() {
   const std::size_t first = grid_.rows() - std::min(grid_.rows(), kFooterRows);
   const std::vector<Cells> tail =
-      grid_.whole_rows(rows_where(grid_.rows(), [&](std::size_t row) { return row >= first; }));
+      cells_of(rows_where(grid_.rows(), [&](std::size_t row) { return row >= first; }));
   const auto follows_gap = [&](std::size_t row) {
     if (row > first && filled_cells(tail[row - first - 1]) == 0) return true;
     const std::string_view before = letters_.substr(0, grid_.offset_of(row));
@@ -138,7 +149,7 @@ std::size_t DataRows::drop_footer() {
     } else if (is_totals(cells, row)) {
       ++pending.totals;
       set_off = true;
-    } else if (filled == 1 && !is_numeric_cell(cells[0])) {
+    } else if (filled == 1 && !std::ranges::all_of(cells, is_numeric_cell)) {
       ++pending.footnotes;
       // One bare word could be a row that was cut short.
       const bool prose = cells.size() == 1 && cells[0].find_first_of(" #") != std::string::npos;
@@ -160,9 +171,10 @@ std::size_t DataRows::drop_footer() {
 
 // A word such as "Total", new to its column, among cells that are blank or numbers.
 bool DataRows::is_totals(const Cells& cells, std::size_t row) const {
-  const auto word = std::ranges::find_if_not(cells, is_numeric_cell);
+  const auto is_sum = [](auto cell) { return is_numeric_cell(cell) || cell.starts_with('='); };
+  const auto word = std::ranges::find_if_not(cells, is_sum);
   if (word == cells.end() || !is_totals_word(*word) ||
-      !std::all_of(word + 1, cells.end(), is_numeric_cell)) {
+      !std::all_of(word + 1, cells.end(), is_sum)) {
     return false;
   }
   Cells above;

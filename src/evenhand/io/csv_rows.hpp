@@ -36,6 +36,7 @@ class DataRows {
 
  private:
   bool all_kept() const { return dropped_.empty(); }
+  std::vector<Cells> cells_of(const Rows& rows) const;
   Rows unusual_rows() const;
   std::size_t drop_footer();
   bool is_totals(const Cells& cells, std::size_t row) const;

@@ -13,11 +13,10 @@ namespace {
 
 class CsvSource : public TableSource {
  public:
-  CsvSource(const Input& input, Text text, Layout layout, bool from_sheet,
-            std::vector<std::string> notes)
+  CsvSource(const Input& input, Text text, Layout layout, std::vector<std::string> notes)
       : TableSource(text.bytes->name(),
-                    [this, from_sheet, given = decimal_mark(input.options.decimal)] {
-                      return given || from_sheet ? typed_notation(given) : weigh_marks();
+                    [this, given = decimal_mark(input.options.decimal)] {
+                      return given || text_.sheet ? typed_notation(given) : weigh_marks();
                     }),
         original_(input.original),
         text_(std::move(text)),
@@ -50,7 +49,7 @@ class CsvSource : public TableSource {
     const auto note = [&](std::size_t rows, std::string_view kind, std::string_view where) {
       if (rows == 0) return;
       facts.notes.push_back(fmt::format("Passed over {} {}{}{} {} {}.", count_text(rows), kind,
-                                        text_.unit, rows == 1 ? "" : "s", where, name_));
+                                        text_.unit(), rows == 1 ? "" : "s", where, name_));
     };
     note(layout_.titles, "", "above the table in");
     note(omissions_.empty_rows, "empty ", "in");
@@ -137,10 +136,9 @@ class CsvSource : public TableSource {
 
 }  // namespace
 
-std::unique_ptr<Source> open_csv(const Input& input, Text text, Layout layout, bool from_sheet,
+std::unique_ptr<Source> open_csv(const Input& input, Text text, Layout layout,
                                  std::vector<std::string> notes) {
-  return std::make_unique<CsvSource>(input, std::move(text), std::move(layout), from_sheet,
-                                     std::move(notes));
+  return std::make_unique<CsvSource>(input, std::move(text), std::move(layout), std::move(notes));
 }
 
 }  // namespace evenhand::io

@@ -10,6 +10,7 @@
 /// The source and the sink of each format.
 namespace evenhand::io {
 
+class Archive;
 struct Layout;
 struct Text;
 
@@ -22,11 +23,10 @@ struct Input {
   std::vector<std::string> named;
 };
 
-/// `from_sheet` says that the text was made from a workbook's sheet, and `notes` which one.
 std::unique_ptr<Source> open_csv(const Input& input, Text text, Layout layout,
-                                 bool from_sheet = false, std::vector<std::string> notes = {});
+                                 std::vector<std::string> notes = {});
 std::unique_ptr<Source> open_json_lines(const Input& input, Text text);
-std::unique_ptr<Source> open_workbook(const Input& input);
+std::unique_ptr<Source> open_workbook(const Input& input, const Archive& archive);
 std::unique_ptr<Source> open_feather(const Input& input);
 std::unique_ptr<Source> open_parquet(const Input& input);
 std::unique_ptr<Source> open_parquet_folder(const std::string& path, const ReadOptions& options);

@@ -1,26 +1,91 @@
 #include "evenhand/io/open.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
 #include <filesystem>
 
+#include "evenhand/base/text.hpp"
 #include "evenhand/io/csv_layout.hpp"
 #include "evenhand/io/formats.hpp"
+#include "evenhand/io/unpack.hpp"
 
 namespace evenhand {
+namespace {
 
+void refuse_other_formats(const std::string& name, std::string_view start) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kOthers = {{
+      {"\xD0\xCF\x11\xE0", "an xls workbook or one with a password. Save it as xlsx, without one"},
+      {"\xFD"
+       "7zXZ",
+       "compressed with xz. Unpack it, or pipe it in through xzcat"},
+      {"7z\xBC\xAF", "a 7z archive. Unpack it"},
+      {"FEA1", "in the first version of Feather. Save it with a current Arrow"},
+      {"PARE", "an encrypted Parquet file. Save it without encryption"},
+      {"%PDF-", "a PDF. Export the table as CSV"},
+      {"SQLite format 3", "an SQLite database. Export the table as CSV"},
+      {"$FL2", "an SPSS file. Export it as CSV"},
+  }};
+  // Some of these could also begin a column's name, but text holds no zero byte.
+  if (start.find('\0') == std::string_view::npos && !start.starts_with("%PDF-")) return;
+  for (const auto& [magic, advice] : kOthers) {
+    if (start.starts_with(magic)) throw InputError(fmt::format("{} is {}.", name, advice));
+  }
+}
+
+std::unique_ptr<Source> open_text(const io::Input& input) {
+  const io::Text text = io::decoded(input.bytes, input.options.encoding);
+  std::string start = text.bytes->text(text.begin, 256);
+  std::erase_if(start, [](unsigned char letter) { return letter <= ' '; });
+  if (start.starts_with("{\"") || start.starts_with("{}")) return io::open_json_lines(input, text);
+  if (start.starts_with("[{\"")) {
+    throw InputError(
+        fmt::format("{} is a JSON array. Save it as JSON Lines, one object on each "
+                    "line, as `jq -c '.[]'` does.",
+                    text.bytes->name()));
+  }
+  return io::open_csv(input, text, io::find_layout(text, input.options, input.named));
+}
+
+}  // namespace
+
+// A format is known by its first bytes, since a pipe has no name and names can mislead.
 std::unique_ptr<Source> open_source(const std::string& path, const ReadOptions& options,
                                     const std::vector<std::string>& named) {
   if (std::error_code ignored; path != "-" && std::filesystem::is_directory(path, ignored)) {
     return io::open_parquet_folder(path, options);
   }
-  const io::SharedBytes bytes = io::Bytes::open(path);
-  const io::Input input{bytes, bytes, options, named};
-  if (bytes->text(0, 4) == "PAR1") return io::open_parquet(input);
-  const io::Text text{bytes, bytes->text(0, 3) == "\xEF\xBB\xBF" ? 3U : 0U};
-  return io::open_csv(input, text, io::find_layout(text, options, named));
+  const io::SharedBytes original = io::Bytes::open(path);
+  io::Input input{original, io::decompressed(original), options, named};
+  for (int depth = 0; depth < 2 && input.bytes->text(0, 4) == "PK\x03\x04"; ++depth) {
+    const io::Archive archive(input.bytes);
+    if (archive.has("xl/workbook.xml")) return io::open_workbook(input, archive);
+    if (depth == 0) input.bytes = io::only_entry(archive);
+  }
+  const std::string start = input.bytes->text(0, 256);
+  if (start.starts_with("PAR1\x15") ||
+      (start.starts_with("PAR1") && start.find('\0') != std::string::npos)) {
+    return io::open_parquet(input);
+  }
+  if (start.starts_with(std::string_view("ARROW1\0", 7)) || start.starts_with("\xFF\xFF\xFF\xFF")) {
+    return io::open_feather(input);
+  }
+  refuse_other_formats(input.bytes->name(), start);
+  return open_text(input);
 }
 
 std::unique_ptr<Sink> open_sink(const std::string& path) {
-  return path.ends_with(".parquet") ? io::open_parquet_sink(path) : io::open_csv_sink(path, ',');
+  constexpr std::array<std::string_view, 12> kNotWritten = {".xlsx",  ".xls",  ".ods",   ".feather",
+                                                            ".arrow", ".json", ".jsonl", ".ndjson",
+                                                            ".gz",    ".bz2",  ".zst",   ".zip"};
+  const std::string ending = fold(std::filesystem::path(path).extension().string());
+  if (std::ranges::count(kNotWritten, ending) > 0) {
+    throw InputError(
+        fmt::format("cannot write {}: the output is a .csv, .tsv or .parquet file.", path));
+  }
+  if (ending == ".parquet" || ending == ".pq") return io::open_parquet_sink(path);
+  return io::open_csv_sink(path, ending == ".tsv" ? '\t' : ',');
 }
 
 }  // namespace evenhand

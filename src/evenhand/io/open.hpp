@@ -24,7 +24,7 @@ struct ReadOptions {
 std::unique_ptr<Source> open_source(const std::string& path, const ReadOptions& options,
                                     const std::vector<std::string>& named);
 
-/// Parquet if the path ends in ".parquet", else CSV. The empty path is standard output.
+/// Parquet or TSV if the path ends so, else CSV. The empty path is standard output.
 std::unique_ptr<Sink> open_sink(const std::string& path);
 
 }  // namespace evenhand

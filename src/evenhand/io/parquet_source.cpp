@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
-#include <parquet/exception.h>
 
 #include <algorithm>
 #include <map>
@@ -21,21 +20,6 @@
 
 namespace evenhand::io {
 namespace {
-
-// Runs `read`, and names the file in whatever Arrow or Parquet complain of.
-template <class Read>
-auto reading_parquet(const std::string& name, const Read& read) {
-  const auto fault = [&](const std::exception& error) {
-    return InputError(fmt::format("{} cannot be read as Parquet: {}", name, error.what()));
-  };
-  try {
-    return read();
-  } catch (const ArrowError& error) {
-    throw fault(error);
-  } catch (const parquet::ParquetException& error) {
-    throw fault(error);
-  }
-}
 
 struct ParquetFile {
   Partition partition;
@@ -160,7 +144,7 @@ class ParquetSource : public TableSource {
         original_(std::move(original)),
         files_(std::move(files)) {
     for (ParquetFile& file : files_) {
-      reading_parquet(file.partition.path, [&] {
+      reading(file.partition.path, "Parquet", [&] {
         const auto reader = file.reader();
         file.metadata = reader->parquet_reader()->metadata();
         require_ok(reader->GetSchema(&file.schema));
@@ -238,12 +222,12 @@ class ParquetSource : public TableSource {
     const std::size_t rows_in_batch = batch_rows(request);
     const auto start = [rows_in_batch,
                         places = places_needed(header_, request)](const Group& group) {
-      return reading_parquet(group.file->partition.path, [&] {
+      return reading(group.file->partition.path, "Parquet", [&] {
         return std::make_shared<RowGroupBatches>(*group.file, group.index, places, rows_in_batch);
       });
     };
     const auto decode = [](const Group& group, RowGroupBatches& batches) {
-      return reading_parquet(group.file->partition.path, [&] { return batches.next(); });
+      return reading(group.file->partition.path, "Parquet", [&] { return batches.next(); });
     };
     const auto step = [this, &request, &deliver](const Group& group,
                                                  const RowGroupBatches::Arrays& arrays) {

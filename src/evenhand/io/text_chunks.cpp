@@ -23,7 +23,7 @@ std::string Text::place(std::size_t offset) const {
         }
       },
       0, offset);
-  return fmt::format("{} {}", unit, line + returns);
+  return fmt::format("{} {}", unit(), line + returns);
 }
 
 InputError Text::fault(std::size_t offset, std::string_view message) const {

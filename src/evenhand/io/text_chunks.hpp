@@ -16,9 +16,11 @@ struct Text {
   SharedBytes bytes;
   /// Past any byte-order mark.
   std::size_t begin = 0;
-  /// "row" for text that was made from a sheet.
-  std::string unit = "line";
+  /// Made from a workbook's sheet, a line for each row. Its cells cannot have slipped into the
+  /// wrong column, so rows may be of any length.
+  bool sheet = false;
 
+  std::string_view unit() const { return sheet ? "row" : "line"; }
   /// Such as "line 12". Reads all the text before `offset`.
   std::string place(std::size_t offset) const;
   InputError fault(std::size_t offset, std::string_view message) const;

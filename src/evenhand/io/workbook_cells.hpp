@@ -1,0 +1,45 @@
+#pragma once
+
+#include <pugixml.hpp>
+#include <string>
+#include <vector>
+
+#include "evenhand/data/column.hpp"
+#include "evenhand/io/archive.hpp"
+
+namespace evenhand::io {
+
+/// Turns a workbook's cells into the text that a CSV file would hold: numbers in full whatever
+/// their display, dates as in ISO 8601, and a formula as its last result.
+class CellReader {
+ public:
+  struct Parts {
+    std::string strings;
+    std::string styles;
+    bool dates_from_1904 = false;
+  };
+
+  /// Numbers are written with the decimal mark `mark`.
+  CellReader(const Archive& archive, const Parts& parts, char mark);
+
+  /// A formula that was never calculated gives itself, and sets `uncalculated`. Thread-safe.
+  std::string text(pugi::xml_node cell, bool& uncalculated) const;
+
+ private:
+  struct Style {
+    bool date = false;
+    /// A format such as `00000` shows a code with its leading zeros.
+    std::size_t digits = 0;
+  };
+
+  void read_styles(const std::string& part);
+  std::string number(std::string_view stored, Style style) const;
+
+  const Archive& archive_;
+  Identifiers strings_;
+  std::vector<Style> styles_;
+  bool dates_from_1904_;
+  char mark_;
+};
+
+}  // namespace evenhand::io
