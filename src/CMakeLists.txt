@@ -21,7 +21,7 @@ target_link_libraries(evenhand
   PRIVATE OpenMP::OpenMP_CXX Eigen3::Eigen Boost::headers ICU::uc tomlplusplus::tomlplusplus
           PkgConfig::Highway PkgConfig::Clp PkgConfig::XxHash)
 target_link_libraries(evenhand
-  PRIVATE evenhand_arrow pugixml::pugixml FastFloat::fast_float simdjson::simdjson PkgConfig::Zip)
+  PRIVATE evenhand_arrow pugixml::pugixml FastFloat::fast_float PkgConfig::RapidJson PkgConfig::Zip)
 target_compile_definitions(evenhand PRIVATE EIGEN_DONT_PARALLELIZE)
 
 file(GLOB program_sources CONFIGURE_DEPENDS cli/*.cpp)

@@ -14,3 +14,6 @@ foreach(layer base stats data metrics models remedies io study report)
   set_target_properties(${layer}_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   add_test(NAME ${layer} COMMAND ${layer}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+target_link_libraries(io_test PRIVATE evenhand_arrow)
+add_subdirectory(fuzz)

@@ -6,7 +6,6 @@
 #include <arrow/extension_type.h>
 #include <arrow/util/binary_view_util.h>
 #include <fmt/format.h>
-#include <simdjson.h>
 
 #include <algorithm>
 #include <cmath>
@@ -14,6 +13,7 @@
 
 #include "evenhand/base/text.hpp"
 #include "evenhand/io/arrow_status.hpp"
+#include "evenhand/io/text_chunks.hpp"
 
 namespace evenhand::io {
 namespace {
@@ -135,10 +135,7 @@ ArrayPointer simplified(const ArrayPointer& array, const std::string& name) {
   }
   auto texts = arrow::compute::Cast(*array, arrow::utf8());
   if (arrow::is_nested(type) || !texts.ok()) {
-    throw InputError(
-        fmt::format("column {} holds values of type {}, which are neither numbers nor "
-                    "words. Leave it out with --ignore.",
-                    quote(name), quote(array->type()->ToString())));
+    throw RowError(0, nested_column(name, "a value of type " + quote(array->type()->ToString())));
   }
   return *texts;
 }
@@ -278,7 +275,7 @@ Column read_words(const ArrayPointer& array, const std::string& name) {
   std::vector<std::int32_t> codes;
   codes.reserve(raw.levels.size());
   for (const Level& level : raw.levels) {
-    if (!simdjson::validate_utf8(level.text)) {
+    if (!is_utf8(level.text)) {
       throw not_text(std::ranges::find(raw.codes, std::ssize(codes)) - raw.codes.begin(), name);
     }
     codes.push_back(distinct.code(level.text));
@@ -331,9 +328,8 @@ Identifiers read_identifiers(const ArrayPointer& array, const std::string& name)
       cells[row] = words.levels[words.codes[row]].text;
   }
   ids = identifiers_from_cells(name, cells);
-  if (!simdjson::validate_utf8(ids.letters)) {
-    const auto is_text = [](std::string_view cell) { return simdjson::validate_utf8(cell); };
-    throw not_text(std::ranges::find_if_not(cells, is_text) - cells.begin(), name);
+  if (!is_utf8(ids.letters)) {
+    throw not_text(std::ranges::find_if_not(cells, is_utf8) - cells.begin(), name);
   }
   return ids;
 }
@@ -348,7 +344,7 @@ std::size_t batch_rows(const Request& request) {
 Header header_of(const arrow::Schema& schema, std::string_view source) {
   std::vector<std::string> names = schema.field_names();
   for (auto& name : names) {
-    if (!simdjson::validate_utf8(name)) {
+    if (!is_utf8(name)) {
       throw InputError(fmt::format("{} has a column whose name is not UTF-8 text.", source));
     }
     // pandas stores an index that has no name under one of these.

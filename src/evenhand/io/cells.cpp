@@ -35,7 +35,7 @@ std::int32_t WordCoder::add(const Key& key, std::string_view text) {
   }
   const auto code = static_cast<std::int32_t>(texts_.size());
   texts_.push_back(text);
-  insert({key, code});
+  if (text.size() != 1) insert({key, code});
   return code;
 }
 
@@ -101,6 +101,12 @@ Identifiers identifiers_from_cells(const std::string& name, const Cells& cells) 
     ids.push_back(trim(cell));
   }
   return ids;
+}
+
+std::string nested_column(std::string_view name, std::string_view what) {
+  return fmt::format(
+      "column {} holds {}, which is neither a number nor a word. Leave it out with --ignore.",
+      quote(name), what);
 }
 
 InputError too_many_columns(std::string_view source) {

@@ -23,7 +23,13 @@ using Cells = std::vector<std::string_view>;
 class WordCoder {
  public:
   /// Memory may be read up to `readable_end`, which lets a short text be loaded in one step.
-  std::int32_t code(std::string_view text, const char* readable_end = nullptr) {
+  [[gnu::always_inline]] std::int32_t code(std::string_view text,
+                                           const char* readable_end = nullptr) {
+    if (text.size() == 1) {  // as labels and decisions mostly are
+      std::int32_t& known = letters_[static_cast<unsigned char>(text[0])];
+      if (known == 0) known = add({}, text) + 1;
+      return known - 1;
+    }
     Key key{0, 0, text.size()};
     if (text.size() > kShort) {
       key.low = hash_bytes(text, 0);
@@ -82,6 +88,8 @@ class WordCoder {
 
   int shift_ = 64 - 8;
   std::vector<Slot> slots_{std::size_t{1} << 8};
+  /// One more than the code of each text of one byte.
+  std::array<std::int32_t, 256> letters_{};
   Cells texts_;
 };
 
@@ -97,6 +105,9 @@ Column column_from_cells(const std::string& name, const Cells& cells, const char
                          ReadAs as, const NumberReader& numbers);
 
 Identifiers identifiers_from_cells(const std::string& name, const Cells& cells);
+
+/// Why a column that holds `what`, such as "a list", cannot be read.
+std::string nested_column(std::string_view name, std::string_view what);
 
 InputError too_many_columns(std::string_view source);
 

@@ -103,7 +103,7 @@ class Sample {
     const std::size_t first_full = header_;
     std::size_t full_rows = 0;
     for (std::size_t row = 0; row < std::min(rows_.size(), kHeaderRows); ++row) {
-      const std::size_t found = count_names(row, named, row == first_full);
+      const std::size_t found = count_names(row, named, first_full);
       if (found > matches_ ||
           (found > 0 && found == matches_ && !is_full(header_) && is_full(row))) {
         std::tie(header_, matches_) = std::pair(row, found);
@@ -117,7 +117,7 @@ class Sample {
   // Spaces split titles and names too, so they must give a regular table or every name.
   auto merit(std::size_t named) const {
     const bool doubtful = dialect_.separator == ' ' && (matches_ < named || regularity_ < 0.6);
-    const double regularity = dialect_.separator == ' ' ? regularity_ - 0.5 : regularity_;
+    const double regularity = dialect_.separator == ' ' ? regularity_ - 0.7 : regularity_;
     return std::tuple(doubtful ? 0 : matches_, regularity,
                       dialect_.separator == ',' && width_ == 1);
   }
@@ -160,7 +160,8 @@ class Sample {
     });
   }
 
-  std::size_t count_names(std::size_t row, const std::set<std::string>& named, bool first) const {
+  std::size_t count_names(std::size_t row, const std::set<std::string>& named,
+                          std::size_t first_full) const {
     std::set<std::string> found;
     for (std::size_t place = 0; place < rows_[row].size(); ++place) {
       const std::string_view cell = rows_[row][place];
@@ -170,7 +171,9 @@ class Sample {
       const auto recurs = [&](const Cells& other) {
         return place < other.size() && other[place] == cell && other != rows_[row];
       };
-      if (first || !(is_number(cell) || std::any_of(rows_.begin() + row, rows_.end(), recurs))) {
+      if (row == first_full ||
+          !(is_number(cell) ||
+            std::any_of(rows_.begin() + std::min(row, first_full + 1), rows_.end(), recurs))) {
         found.insert(std::move(name));
       }
     }
@@ -215,7 +218,7 @@ class Sample {
 }  // namespace
 
 std::size_t filled_cells(const Cells& row) {
-  return std::ranges::count_if(row, [](auto cell) { return !trim(cell).empty(); });
+  return row.size() - std::ranges::count_if(row, is_blank_cell);
 }
 
 Layout find_layout(const Text& text, const ReadOptions& options,

@@ -13,12 +13,6 @@ namespace {
 
 constexpr std::size_t kFooterRows = 20;
 
-// A quick test that no blank cell fails.
-bool may_be_blank(std::string_view cell) {
-  return cell.empty() ||
-         ((static_cast<unsigned char>(cell.back()) & 0x7F) <= ' ' && trim(cell).empty());
-}
-
 bool is_totals_word(std::string_view cell) {
   constexpr std::array<std::string_view, 24> kWords = {
       "total",  "totals", "grand total", "subtotal",       "sum",           "average",
@@ -62,6 +56,12 @@ DataRows::DataRows(const Text& text, const Layout& layout, const Chunk& chunk, s
                          : "a quotation mark is never closed.");
   }
 
+  if (const auto row = grid_.row_with_stray_quote()) {
+    throw text.fault(offset_ + grid_.offset_of(*row),
+                     "a quotation mark opens a cell and is not closed at its end. Inside a quoted "
+                     "cell, write the mark twice.");
+  }
+
   const std::size_t body = chunk.last && finished ? drop_footer() : grid_.rows();
   const Rows unusual = unusual_rows();
   const std::vector<Cells> cells = cells_of(unusual);
@@ -95,32 +95,27 @@ std::vector<Cells> DataRows::cells_of(const Rows& rows) const {
 // The rows that may be empty, a header, too short or too long, judging by a few columns.
 Rows DataRows::unusual_rows() const {
   const std::size_t last = layout_.names.size() - 1;
-  const std::string_view last_name = layout_.names[last];
-  std::vector<char> unusual(grid_.rows());
+  Rows unusual = grid_.rows_blank_or_like(last, layout_.names[last]);
   Cells cells;
-  grid_.column(last, cells);
-  bool any_blank = false;
-  for (std::size_t row = 0; row < cells.size(); ++row) {
-    const bool blank = may_be_blank(cells[row]);
-    any_blank = any_blank || blank;
-    unusual[row] = static_cast<char>(blank || (cells[row] == last_name && layout_.has_header));
-  }
-  if (any_blank) {  // a value in the first column clears a row whose last is merely missing
-    Cells firsts;
+  Cells firsts;
+  if (!unusual.empty()) {  // a value in the first column clears a row whose last is merely missing
+    grid_.column(last, cells);
     grid_.column(0, firsts);
-    for (std::size_t row = 0; row < cells.size(); ++row) {
-      if (cells[row].data() != nullptr && cells[row] != last_name && !may_be_blank(firsts[row])) {
-        unusual[row] = 0;
-      }
-    }
+    std::erase_if(unusual, [&](auto row) {
+      return (cells[row].data() != nullptr || text_.sheet) && is_blank_cell(cells[row]) &&
+             !is_blank_cell(firsts[row]);
+    });
   }
+  if (grid_.width() == last + 1) return unusual;
+  std::vector<bool> marked(grid_.rows());
+  for (const auto row : unusual) marked[row] = true;
   for (std::size_t place = last + 1; place < grid_.width(); ++place) {
     grid_.column(place, cells);
     for (std::size_t row = 0; row < cells.size(); ++row) {
-      if (!may_be_blank(cells[row])) unusual[row] = 1;
+      if (!is_blank_cell(cells[row])) marked[row] = true;
     }
   }
-  return rows_where(unusual.size(), [&](std::size_t row) { return unusual[row] != 0; });
+  return rows_where(marked.size(), [&](std::size_t row) { return marked[row]; });
 }
 
 // Drops totals and notes from the end of the table, and returns how many rows stand before them.
@@ -207,6 +202,13 @@ void DataRows::require_fit(const Cells& cells, std::size_t row) const {
                   count, count == 1 ? "" : "s", columns, columns == 1 ? "" : "s",
                   count < columns ? "Add the missing cells, even if empty, or remove the row."
                                   : "A cell that holds the separator must be in double quotes."));
+}
+
+Column DataRows::read(const std::string& name, std::size_t place, ReadAs as,
+                      const NumberReader& numbers, Cells& scratch) const {
+  if (as == ReadAs::words && all_kept()) return grid_.words(name, place);
+  column(place, scratch);
+  return column_from_cells(name, scratch, grid_.readable_end(), as, numbers);
 }
 
 void DataRows::column(std::size_t place, Cells& out) const {

@@ -30,7 +30,8 @@ class DataRows {
   const Omissions& omissions() const { return omissions_; }
 
   void column(std::size_t place, Cells& out) const;
-  const char* readable_end() const { return grid_.readable_end(); }
+  Column read(const std::string& name, std::size_t place, ReadAs as, const NumberReader& numbers,
+              Cells& scratch) const;
   /// Where a row of data starts in the whole text.
   std::size_t offset_of(std::size_t row) const;
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "evenhand/base/text.hpp"
+#include "evenhand/io/csv_grid.hpp"
 #include "evenhand/io/formats.hpp"
 #include "evenhand/io/numbers.hpp"
 #include "evenhand/io/output_file.hpp"
@@ -26,14 +27,10 @@ void append_text(fmt::memory_buffer& out, std::string_view cell) {
   const bool quoted = std::ranges::any_of(cell, [](char letter) {
     return letter == ',' || letter == ';' || letter == '"' || (letter >= '\t' && letter <= '\r');
   });
-  if (quoted) out.push_back('"');
-  if (is_formula(cell)) out.push_back('\'');
-  if (!quoted) return out.append(cell);
-  for (const char letter : cell) {
-    if (letter == '"') out.push_back('"');
-    out.push_back(letter);
-  }
-  out.push_back('"');
+  const bool formula = is_formula(cell);
+  if (!quoted && !formula) return out.append(cell);
+  const std::string safe = std::string(formula ? "'" : "").append(cell);
+  out.append(quoted ? in_quotes(safe) : safe);
 }
 
 std::string written_text(std::string_view cell) {

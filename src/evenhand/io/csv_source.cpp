@@ -92,8 +92,7 @@ class CsvSource : public TableSource {
     return assemble_batch(
         header_, request, rows.count(),
         [&](const std::string& name, std::size_t place, ReadAs as) {
-          rows.column(place, cells);
-          return column_from_cells(name, cells, rows.readable_end(), as, numbers_);
+          return rows.read(name, place, as, numbers_, cells);
         },
         [&](const std::string& name, std::size_t place) {
           rows.column(place, cells);

@@ -23,6 +23,10 @@ struct Input {
   std::vector<std::string> named;
 };
 
+/// Whatever format the bytes are in.
+std::unique_ptr<Source> open_bytes(const SharedBytes& original, const ReadOptions& options,
+                                   const std::vector<std::string>& named);
+
 std::unique_ptr<Source> open_csv(const Input& input, Text text, Layout layout,
                                  std::vector<std::string> notes = {});
 std::unique_ptr<Source> open_json_lines(const Input& input, Text text);

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
-#include <simdjson.h>
+#include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
 
 #include <algorithm>
 #include <deque>
@@ -12,11 +13,11 @@
 #include "evenhand/io/table_source.hpp"
 #include "evenhand/io/text_chunks.hpp"
 
-// Arrow's JSON reader fails on a column that changes type, so simdjson parses the lines instead.
+// Arrow's JSON reader fails on a column that changes type, so RapidJSON parses the lines instead.
 namespace evenhand::io {
 namespace {
 
-using JsonValue = simdjson::ondemand::value;
+enum class JsonKind { text, number, nested };
 
 // Distinct keys in order of arrival. Lines nearly always repeat the order of the line before.
 class JsonKeys {
@@ -38,60 +39,85 @@ class JsonKeys {
   std::size_t next_ = 0;
 };
 
+// Calls `visit(key, cell, kind)` for each field of one object.
+template <class Visit>
+class JsonFields : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonFields<Visit>> {
+ public:
+  using Size = rapidjson::SizeType;
+  explicit JsonFields(const Visit& visit) : visit_(visit) {}
+
+  bool Null() { return value("", JsonKind::text); }
+  bool Bool(bool truth) { return value(truth ? "true" : "false", JsonKind::text); }
+  bool String(const char* text, Size size, bool /*copy*/) {
+    return value({text, size}, JsonKind::text);
+  }
+  bool RawNumber(const char* text, Size size, bool /*copy*/) {
+    const std::string_view number(text, size);
+    return value(number == "NaN" ? "" : number, JsonKind::number);
+  }
+  bool Key(const char* text, Size size, bool /*copy*/) {
+    key_ = {text, size};
+    return true;
+  }
+  bool StartObject() { return (depth_ == 0 || value("", JsonKind::nested)) && ++depth_ > 0; }
+  bool StartArray() { return value("", JsonKind::nested) && ++depth_ > 0; }
+  bool EndObject(Size /*members*/) { return depth_-- > 0; }
+  bool EndArray(Size /*members*/) { return depth_-- > 0; }
+
+ private:
+  bool value(std::string_view cell, JsonKind kind) {
+    if (depth_ == 1) visit_(key_, cell, kind);
+    return depth_ > 0;
+  }
+
+  const Visit& visit_;
+  std::string_view key_;
+  std::size_t depth_ = 0;
+};
+
 // The lines of a chunk that are not blank, each an object.
 class JsonObjects {
  public:
   JsonObjects(const Text& text, Chunk&& chunk) : text_(text), chunk_(std::move(chunk)) {
-    const std::size_t size = chunk_.letters.size();
-    chunk_.letters.resize(size + simdjson::SIMDJSON_PADDING);
-    std::fill(chunk_.letters.begin() + size, chunk_.letters.end(), ' ');
-    const std::string_view all(chunk_.letters.data(), size);
-    const char line_end = all.substr(0, size - 1).find('\n') == std::string::npos &&
-                                  all.find('\r') != std::string::npos
-                              ? '\r'
-                              : '\n';
-    for (std::size_t at = 0; at < size;) {
-      const std::size_t end = std::min(all.find(line_end, at), size);
+    const std::string_view all = chunk_.text();
+    text.require_utf8(all, chunk_.offset);
+    if (all.find('\r') != std::string_view::npos) std::ranges::replace(chunk_.letters, '\r', '\n');
+    for (std::size_t at = 0; at < all.size();) {
+      const std::size_t end = all.find('\n', at);
       const std::string_view line = trim(all.substr(at, end - at));
-      if (!line.empty() && line != "\x1A") lines_.push_back(line);
+      if (!line.empty() && line != "\x1A") starts_.push_back(at);
+      chunk_.letters[end] = '\0';
       at = end + 1;
     }
   }
 
-  std::size_t count() const { return lines_.size(); }
-  std::size_t size() const { return chunk_.letters.size(); }
+  std::size_t count() const { return starts_.size(); }
   double done() const { return chunk_.done; }
-  std::size_t offset_of(std::size_t row) const {
-    return chunk_.offset + (lines_[row].data() - chunk_.letters.data());
-  }
+  std::size_t offset_of(std::size_t row) const { return chunk_.offset + starts_[row]; }
 
-  /// Calls `visit(key, value)` for each field of a line.
+  /// Parses a line in place, which can be done once. Its cells live as long as this object.
   template <class Visit>
   void read(std::size_t row, const Visit& visit) {
-    const std::string_view line = lines_[row];
-    try {
-      simdjson::ondemand::document document =
-          parser_.iterate(line, line.size() + simdjson::SIMDJSON_PADDING);
-      for (simdjson::ondemand::field field : document.get_object()) {
-        const std::string_view key = field.unescaped_key();
-        visit(key, field.value());
-      }
-      if (document.current_location().error() != simdjson::OUT_OF_BOUNDS) {
-        throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
-      }
-    } catch (const simdjson::simdjson_error& error) {
-      text_.require_utf8(line, offset_of(row));
-      throw text_.fault(offset_of(row), fmt::format("in JSON Lines each line is one whole object, "
-                                                    "and this is not. {}",
-                                                    error.what()));
-    }
+    // Python writes NaN and Infinity bare.
+    constexpr unsigned kFlags = rapidjson::kParseInsituFlag | rapidjson::kParseIterativeFlag |
+                                rapidjson::kParseNumbersAsStringsFlag |
+                                rapidjson::kParseNanAndInfFlag;
+    rapidjson::InsituStringStream line(&chunk_.letters[starts_[row]]);
+    JsonFields<Visit> fields(visit);
+    const rapidjson::ParseResult result = reader_.Parse<kFlags>(line, fields);
+    if (!result.IsError()) return;
+    const bool malformed = result.Code() != rapidjson::kParseErrorTermination;
+    throw text_.fault(
+        offset_of(row),
+        fmt::format("in JSON Lines each line is one whole object, and this is not.{}{}",
+                    malformed ? " " : "", malformed ? GetParseError_En(result.Code()) : ""));
   }
 
  private:
   const Text& text_;
   Chunk chunk_;
-  std::vector<std::string_view> lines_;
-  simdjson::ondemand::parser parser_;
+  std::vector<std::size_t> starts_;
+  rapidjson::Reader reader_;
 };
 
 class JsonSource : public TableSource {
@@ -106,7 +132,8 @@ class JsonSource : public TableSource {
     run_in_order(for_each_chunk([&](JsonObjects& objects) {
       auto found = std::make_shared<JsonKeys>();
       for (std::size_t row = 0; row < objects.count(); ++row) {
-        objects.read(row, [&](std::string_view key, JsonValue&) { found->place(key); });
+        objects.read(row,
+                     [&](std::string_view key, std::string_view, JsonKind) { found->place(key); });
       }
       return std::vector<InOrder>{[&, found] {
         for (const auto& key : found->keys()) all.place(key);
@@ -162,16 +189,17 @@ class JsonSource : public TableSource {
     for (const auto& key : keys_) keys.place(key);
     std::vector<Cells> columns(keys_.size());
     for (const int place : places_needed(header_, request)) columns[place].resize(rows);
-    // No cell is longer than its JSON, so this never moves.
-    std::string letters;
-    letters.reserve(objects.size());
+    std::deque<std::string> respelt;
     for (std::size_t row = 0; row < rows; ++row) {
-      objects.read(first + row, [&](std::string_view key, JsonValue& value) {
+      objects.read(first + row, [&](std::string_view key, std::string_view cell, JsonKind kind) {
         const std::size_t place = keys.place(key);
         if (place >= columns.size() || columns[place].empty()) return;
-        const std::size_t start = letters.size();
-        append_cell(letters, value, row, key);
-        const std::string_view cell = std::string_view(letters).substr(start);
+        if (kind == JsonKind::nested)
+          throw RowError(row, nested_column(key, "a list or an object"));
+        if (kind == JsonKind::number && mark_ != '.') {
+          std::ranges::replace(respelt.emplace_back(cell), '.', mark_);
+          cell = respelt.back();
+        }
         const std::string_view earlier = std::exchange(columns[place][row], cell);
         if (earlier.data() != nullptr && earlier != cell) {
           throw RowError(row, fmt::format("the key {} has two different values.", quote(key)));
@@ -181,28 +209,11 @@ class JsonSource : public TableSource {
     return assemble_batch(
         header_, request, rows,
         [&](const std::string& name, std::size_t place, ReadAs as) {
-          return column_from_cells(name, columns[place], letters.data() + letters.size(), as,
-                                   numbers_);
+          return column_from_cells(name, columns[place], nullptr, as, numbers_);
         },
         [&](const std::string& name, std::size_t place) {
           return identifiers_from_cells(name, columns[place]);
         });
-  }
-
-  void append_cell(std::string& letters, JsonValue& value, std::size_t row,
-                   std::string_view key) const {
-    const std::string_view token = trim(value.raw_json_token());
-    if (token.starts_with('"')) {
-      letters += std::string_view(value.get_string());
-    } else if (token.starts_with('{') || token.starts_with('[')) {
-      throw RowError(row, fmt::format("column {} holds a list or an object, which is neither a "
-                                      "number nor a word. Leave it out with --ignore.",
-                                      quote(key)));
-    } else if (token != "null" && token != "NaN") {  // Python writes NaN and Infinity bare
-      if (token.empty() || !read_number(token, '.'))
-        throw simdjson::simdjson_error(simdjson::NUMBER_ERROR);
-      for (const char letter : token) letters += letter == '.' ? mark_ : letter;
-    }
   }
 
   SharedBytes original_;

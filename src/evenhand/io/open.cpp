@@ -51,12 +51,8 @@ std::unique_ptr<Source> open_text(const io::Input& input) {
 }  // namespace
 
 // A format is known by its first bytes, since a pipe has no name and names can mislead.
-std::unique_ptr<Source> open_source(const std::string& path, const ReadOptions& options,
-                                    const std::vector<std::string>& named) {
-  if (std::error_code ignored; path != "-" && std::filesystem::is_directory(path, ignored)) {
-    return io::open_parquet_folder(path, options);
-  }
-  const io::SharedBytes original = io::Bytes::open(path);
+std::unique_ptr<Source> io::open_bytes(const SharedBytes& original, const ReadOptions& options,
+                                       const std::vector<std::string>& named) {
   io::Input input{original, io::decompressed(original), options, named};
   for (int depth = 0; depth < 2 && input.bytes->text(0, 4) == "PK\x03\x04"; ++depth) {
     const io::Archive archive(input.bytes);
@@ -73,6 +69,14 @@ std::unique_ptr<Source> open_source(const std::string& path, const ReadOptions& 
   }
   refuse_other_formats(input.bytes->name(), start);
   return open_text(input);
+}
+
+std::unique_ptr<Source> open_source(const std::string& path, const ReadOptions& options,
+                                    const std::vector<std::string>& named) {
+  if (std::error_code ignored; path != "-" && std::filesystem::is_directory(path, ignored)) {
+    return io::open_parquet_folder(path, options);
+  }
+  return io::open_bytes(io::Bytes::open(path), options, named);
 }
 
 std::unique_ptr<Sink> open_sink(const std::string& path) {

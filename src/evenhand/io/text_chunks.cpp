@@ -1,7 +1,7 @@
 #include "evenhand/io/text_chunks.hpp"
 
+#include <arrow/util/utf8.h>
 #include <fmt/core.h>
-#include <simdjson.h>
 #include <unicode/utf8.h>
 
 #include <algorithm>
@@ -10,6 +10,11 @@
 #include "evenhand/io/limits.hpp"
 
 namespace evenhand::io {
+
+bool is_utf8(std::string_view text) {
+  arrow::util::InitializeUTF8();
+  return arrow::util::ValidateUTF8(text);
+}
 
 std::string Text::place(std::size_t offset) const {
   // A run of carriage returns before a line feed ends one line; otherwise each ends its own.
@@ -36,7 +41,7 @@ void Text::require_utf8(std::string_view part, std::size_t offset) const {
                 "there is a zero byte, so the file is damaged or is not UTF-8 text. If it is "
                 "UTF-16, give --encoding utf-16le or utf-16be.");
   }
-  if (simdjson::validate_utf8(part)) return;
+  if (is_utf8(part)) return;
   const auto* letters = reinterpret_cast<const std::uint8_t*>(part.data());
   std::size_t at = 0;
   for (UChar32 letter = 0; letter >= 0 && at < part.size();)

@@ -11,6 +11,8 @@
 
 namespace evenhand::io {
 
+bool is_utf8(std::string_view text);
+
 /// UTF-8 text, and how messages name a place in it.
 struct Text {
   SharedBytes bytes;

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <map>
 
+#include "evenhand/io/csv_grid.hpp"
 #include "evenhand/io/in_order.hpp"
 #include "evenhand/io/limits.hpp"
 #include "evenhand/io/unpack.hpp"
@@ -57,11 +58,8 @@ struct SheetRow {
 // Line breaks become spaces, so that lines and rows are numbered alike.
 std::string as_tab_separated(std::string cell) {
   if (std::ranges::none_of(cell, [](unsigned char c) { return c < ' ' || c == '"'; })) return cell;
-  std::string quoted = "\"";
-  for (const char letter : cell) {
-    quoted.append(letter == '"' ? 2 : 1, letter == '\n' || letter == '\r' ? ' ' : letter);
-  }
-  return quoted + '"';
+  std::ranges::replace_if(cell, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  return in_quotes(cell);
 }
 
 class SheetConverter {
