@@ -62,7 +62,7 @@ void prefer_numbers(Column& column, const NumberReader& numbers) {
   std::optional<std::size_t> doubtful;
   for (const Level& level : column.levels) {
     const auto value = numbers.read(level.text);
-    if (!value && !read_number(level.text, '.') && !read_number(level.text, ',')) return;
+    if (!value && !is_any_number(level.text)) return;
     if (!value && !doubtful) doubtful = values.size();
     values.push_back(value.value_or(kMissing));
   }

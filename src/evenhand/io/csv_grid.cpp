@@ -107,6 +107,8 @@ Grid::Grid(std::string_view text, Dialect dialect, std::size_t width, std::size_
     if (wanted > kMostColumns + 1) {
       too_wide_ = true;
       text = text.substr(0, wide_row);
+    } else if (wanted > 2 * width_ + 8 && most_rows == SIZE_MAX && wide_row > kMebibyte / 256) {
+      text = text.substr(0, wide_row);  // one odd row is no reason to pad all those before it
     } else if (wanted > width_) {
       width_ = std::max(wanted, std::min(width_ + width_ / 2, kMostColumns));
     } else {

@@ -36,7 +36,7 @@ std::size_t whole_csv_rows(std::string_view text, Dialect dialect);
 /// without a line break is not read.
 class Grid {
  public:
-  /// Reads up to `most_rows`, or fewer if they are very wide. `width` is a first guess, which grows
+  /// Reads up to `most_rows`, or fewer if some are very wide. `width` is a first guess, which grows
   /// to fit the widest row. Stops before a row that has more cells than the limit on columns.
   /// The text must outlive the grid.
   Grid(std::string_view text, Dialect dialect, std::size_t width, std::size_t most_rows = SIZE_MAX);

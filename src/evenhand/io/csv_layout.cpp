@@ -56,8 +56,7 @@ std::string read_head(const Text& text) {
 }
 
 bool is_number(std::string_view cell) {
-  return cell.find_first_of("0123456789") != std::string_view::npos &&
-         (read_number(cell, '.') || read_number(cell, ','));
+  return cell.find_first_of("0123456789") != std::string_view::npos && is_any_number(cell);
 }
 
 // The first rows of a text, split by one separator.
@@ -127,9 +126,11 @@ class Sample {
 
   Layout layout(bool no_header) const {
     Layout layout{dialect_, !no_header};
-    const std::size_t first = no_header ? header_ : header_ + 1;
+    const bool units = !no_header && is_units_row(header_ + 1);
+    const std::size_t first = header_ + (no_header ? 0 : 1) + (units ? 1 : 0);
     layout.body = first < rows_.size() ? grid_.offset_of(first) : grid_.length();
-    layout.titles = std::count_if(filled_.begin(), filled_.begin() + header_, std::identity());
+    layout.titles = std::count_if(filled_.begin(), filled_.begin() + header_, std::identity()) +
+                    (units ? 1 : 0);
     layout.matches = matches_;
     auto& names = layout.names;
     if (no_header) {
@@ -142,6 +143,10 @@ class Sample {
     while (!no_header && names.size() > 1 && trim(names.back()).empty() &&
            (sheet_ || is_blank_column(names.size() - 1, first))) {
       names.pop_back();
+    }
+    while (!no_header && layout.margin + 1 < names.size() && is_blank_cell(names[layout.margin]) &&
+           is_blank_column(layout.margin, first)) {
+      ++layout.margin;
     }
     for (std::size_t place = 0; no_header && place < names.size(); ++place) {
       names[place] = std::to_string(place + 1);
@@ -188,6 +193,20 @@ class Sample {
         return;
       }
     }
+  }
+
+  // Nothing but units, some of them above numbers.
+  bool is_units_row(std::size_t row) const {
+    if (row + 1 >= rows_.size()) return false;
+    const Cells& cells = rows_[row];
+    const Cells& below = rows_[row + 1];
+    bool above_number = false;
+    for (std::size_t place = 0; place < cells.size(); ++place) {
+      if (is_blank_cell(cells[place]) || cells[place] == "-") continue;
+      if (!is_unit(cells[place])) return false;
+      above_number = above_number || (place < below.size() && is_number(below[place]));
+    }
+    return above_number;
   }
 
   // R's write.table puts each row's number, in quotes, in a column that the header leaves out.

@@ -15,11 +15,13 @@ struct Layout {
   bool has_header = true;
   /// As written, up to the last column that has a name or a value.
   std::vector<std::string> names;
+  /// How many empty columns stand to the left of the table.
+  std::size_t margin = 0;
   /// How many cells most rows have, counting those that a trailing separator adds.
   std::size_t width = 1;
   /// The offset of the first row after the header.
   std::size_t body = 0;
-  /// Rows with some text that stand above the table.
+  /// Rows with some text that stand above the table, and a row of units under the header.
   std::size_t titles = 0;
   /// How many of the columns that the user named are in the header.
   std::size_t matches = 0;

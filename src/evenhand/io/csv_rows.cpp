@@ -23,10 +23,6 @@ bool is_totals_word(std::string_view cell) {
   return std::ranges::count(kWords, word) > 0;
 }
 
-bool is_numeric_cell(std::string_view cell) {
-  return read_number(cell, '.') || read_number(cell, ',');
-}
-
 }  // namespace
 
 void Omissions::operator+=(const Omissions& more) {
@@ -100,7 +96,7 @@ Rows DataRows::unusual_rows() const {
   Cells firsts;
   if (!unusual.empty()) {  // a value in the first column clears a row whose last is merely missing
     grid_.column(last, cells);
-    grid_.column(0, firsts);
+    grid_.column(layout_.margin, firsts);
     std::erase_if(unusual, [&](auto row) {
       return (cells[row].data() != nullptr || text_.sheet) && is_blank_cell(cells[row]) &&
              !is_blank_cell(firsts[row]);
@@ -144,7 +140,7 @@ std::size_t DataRows::drop_footer() {
     } else if (is_totals(cells, row)) {
       ++pending.totals;
       set_off = true;
-    } else if (filled == 1 && !std::ranges::all_of(cells, is_numeric_cell)) {
+    } else if (filled == 1 && !std::ranges::all_of(cells, is_any_number)) {
       ++pending.footnotes;
       // One bare word could be a row that was cut short.
       const bool prose = cells.size() == 1 && cells[0].find_first_of(" #") != std::string::npos;
@@ -166,7 +162,7 @@ std::size_t DataRows::drop_footer() {
 
 // A word such as "Total", new to its column, among cells that are blank or numbers.
 bool DataRows::is_totals(const Cells& cells, std::size_t row) const {
-  const auto is_sum = [](auto cell) { return is_numeric_cell(cell) || cell.starts_with('='); };
+  const auto is_sum = [](auto cell) { return is_any_number(cell) || cell.starts_with('='); };
   const auto word = std::ranges::find_if_not(cells, is_sum);
   if (word == cells.end() || !is_totals_word(*word) ||
       !std::all_of(word + 1, cells.end(), is_sum)) {
@@ -184,7 +180,7 @@ bool DataRows::is_totals(const Cells& cells, std::size_t row) const {
 bool DataRows::is_header(const Cells& cells) const {
   const auto& names = layout_.names;
   if (!layout_.has_header || names.size() < 2 || cells.size() < names.size()) return false;
-  if (std::ranges::all_of(names, is_numeric_cell)) return false;
+  if (std::ranges::all_of(names, is_any_number)) return false;
   // Files that were joined end to end keep their byte-order marks.
   return cells[0].find(names[0]) != std::string_view::npos &&
          std::equal(names.begin() + 1, names.end(), cells.begin() + 1);

@@ -18,8 +18,7 @@ bool is_formula(std::string_view cell) {
   cell = trim(cell);
   if (cell.size() < 2) return false;
   if (cell.front() == '=' || cell.front() == '@') return true;
-  return (cell.front() == '-' || cell.front() == '+') && !read_number(cell, '.') &&
-         !read_number(cell, ',');
+  return (cell.front() == '-' || cell.front() == '+') && !is_any_number(cell);
 }
 
 void append_text(fmt::memory_buffer& out, std::string_view cell) {

@@ -16,13 +16,16 @@ class CsvSource : public TableSource {
   CsvSource(const Input& input, Text text, Layout layout, std::vector<std::string> notes)
       : TableSource(text.bytes->name(),
                     [this, given = decimal_mark(input.options.decimal)] {
-                      return given || text_.sheet ? typed_notation(given) : weigh_marks();
+                      return given || text_.stores_fractions ? typed_notation(given)
+                                                             : weigh_marks();
                     }),
         original_(input.original),
         text_(std::move(text)),
         layout_(std::move(layout)),
         notes_(std::move(notes)) {
     header_ = Header(layout_.names, name_);
+    header_.names.erase(header_.names.begin(), header_.names.begin() + layout_.margin);
+    header_.places.erase(header_.places.begin(), header_.places.begin() + layout_.margin);
   }
 
   std::string locate(std::size_t row) override {

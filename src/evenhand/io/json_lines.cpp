@@ -59,12 +59,14 @@ class JsonFields : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonFi
     key_ = {text, size};
     return true;
   }
-  bool StartObject() { return (depth_ == 0 || value("", JsonKind::nested)) && ++depth_ > 0; }
-  bool StartArray() { return value("", JsonKind::nested) && ++depth_ > 0; }
+  bool StartObject() { return (depth_ == 0 || value("", JsonKind::nested)) && ++depth_ < kDeepest; }
+  bool StartArray() { return value("", JsonKind::nested) && ++depth_ < kDeepest; }
   bool EndObject(Size /*members*/) { return depth_-- > 0; }
   bool EndArray(Size /*members*/) { return depth_-- > 0; }
 
  private:
+  static constexpr std::size_t kDeepest = 200;  // the parser recurses
+
   bool value(std::string_view cell, JsonKind kind) {
     if (depth_ == 1) visit_(key_, cell, kind);
     return depth_ > 0;
@@ -99,7 +101,7 @@ class JsonObjects {
   template <class Visit>
   void read(std::size_t row, const Visit& visit) {
     // Python writes NaN and Infinity bare.
-    constexpr unsigned kFlags = rapidjson::kParseInsituFlag | rapidjson::kParseIterativeFlag |
+    constexpr unsigned kFlags = rapidjson::kParseInsituFlag |
                                 rapidjson::kParseNumbersAsStringsFlag |
                                 rapidjson::kParseNanAndInfFlag;
     rapidjson::InsituStringStream line(&chunk_.letters[starts_[row]]);

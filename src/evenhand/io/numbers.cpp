@@ -145,6 +145,9 @@ bool read_digits(std::string_view cell, double& number) {
 
 std::optional<double> read_number(std::string_view cell, char mark) {
   cell = trim(cell);
+  std::string narrowed;
+  if (cell.find("\xEF\xBC") != std::string_view::npos)
+    cell = narrowed = fold(cell);  // full-width digits
   std::size_t begin = cell.find_first_of(kDigits);
   if (begin == std::string_view::npos) return read_word(cell);
   double number = 0;
@@ -159,6 +162,20 @@ std::optional<double> read_number(std::string_view cell, char mark) {
   if (plain && dress->percent) *plain += "e-2";
   if (!plain || !parse_exactly(*plain, mark, number)) return std::nullopt;
   return dress->negative ? -number : number;
+}
+
+bool is_any_number(std::string_view cell) {
+  return read_number(cell, '.') || read_number(cell, ',');
+}
+
+bool is_unit(std::string_view cell) {
+  constexpr std::array<std::string_view, 16> kUnits = {
+      "%",  "years", "months", "days", "hours", "h", "min", "s",
+      "ms", "kg",    "g",      "mg",   "km",    "m", "cm",  "mm"};
+  cell = trim(cell);
+  return (cell.starts_with('[') && cell.ends_with(']')) ||
+         (cell.starts_with('(') && cell.ends_with(')') && !is_any_number(cell)) ||
+         is_currency(cell) || std::ranges::count(kUnits, cell) > 0;
 }
 
 std::optional<char> decimal_mark(const std::string& option) {
@@ -202,14 +219,13 @@ const Notation& NumberReader::notation() const {
 }
 
 std::optional<double> NumberReader::read(std::string_view cell) const {
-  if (!has_mark(cell) || std::ranges::none_of(cell, is_digit)) return read_number(cell, '.');
   const auto by_point = read_number(cell, '.');
+  if (!has_mark(cell)) return by_point;
   const auto by_comma = read_number(cell, ',');
-  if (!by_point && !by_comma) return std::nullopt;
+  if (by_point == by_comma || std::isnan(by_point.value_or(0))) return by_point;
   const Notation& known = notation();
   const bool has_point = cell.find('.') != std::string_view::npos;
-  if (by_point && by_comma && by_point != by_comma &&
-      !(has_point ? known.trusts_points : known.trusts_commas)) {
+  if (by_point && by_comma && !(has_point ? known.trusts_points : known.trusts_commas)) {
     return std::nullopt;
   }
   return known.mark == '.' ? by_point : by_comma;

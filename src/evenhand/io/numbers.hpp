@@ -14,6 +14,12 @@ namespace evenhand::io {
 /// NaN if the cell means "missing"; nothing if it is a word.
 std::optional<double> read_number(std::string_view cell, char mark);
 
+/// Whether the cell is a number under either mark, or is missing.
+bool is_any_number(std::string_view cell);
+
+/// Whether the cell is a unit alone, such as `%`, `kg`, `EUR` or anything in brackets.
+bool is_unit(std::string_view cell);
+
 /// The mark that the option --decimal names, if it is given.
 std::optional<char> decimal_mark(const std::string& option);
 

@@ -37,8 +37,14 @@ void refuse_other_formats(const std::string& name, std::string_view start) {
 std::unique_ptr<Source> open_text(const io::Input& input) {
   const io::Text text = io::decoded(input.bytes, input.options.encoding);
   std::string start = text.bytes->text(text.begin, 256);
-  std::erase_if(start, [](unsigned char letter) { return letter <= ' '; });
-  if (start.starts_with("{\"") || start.starts_with("{}")) return io::open_json_lines(input, text);
+  std::erase_if(start,
+                [](char letter) { return letter == ' ' || letter == '\t' || letter == '\r'; });
+  // An object below a comment makes it JSON Lines too, so that the comment is what is refused.
+  const bool json = ("\n" + start).find("\n{\"") != std::string::npos &&
+                    start.find_first_of("#/`{") == start.find_first_not_of('\n');
+  std::erase(start, '\n');
+  if (json || start.starts_with("{\"") || start.starts_with("{}"))
+    return io::open_json_lines(input, text);
   if (start.starts_with("[{\"")) {
     throw InputError(
         fmt::format("{} is a JSON array. Save it as JSON Lines, one object on each "

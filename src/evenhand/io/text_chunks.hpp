@@ -21,6 +21,8 @@ struct Text {
   /// Made from a workbook's sheet, a line for each row. Its cells cannot have slipped into the
   /// wrong column, so rows may be of any length.
   bool sheet = false;
+  /// Some cells were stored as numbers and have been given a decimal point.
+  bool stores_fractions = false;
 
   std::string_view unit() const { return sheet ? "row" : "line"; }
   /// Such as "line 12". Reads all the text before `offset`.

@@ -103,7 +103,7 @@ void CellReader::read_styles(const std::string& part) {
   }
 }
 
-std::string CellReader::text(pugi::xml_node cell, bool& uncalculated) const {
+std::string CellReader::text(pugi::xml_node cell, Seen& seen) const {
   const std::string_view type = cell.attribute("t").value();
   if (type == "inlineStr") return rich_text(child_named(cell, "is"));
   const pugi::xml_node value = child_named(cell, "v");
@@ -111,7 +111,7 @@ std::string CellReader::text(pugi::xml_node cell, bool& uncalculated) const {
   if (stored.empty()) {
     const pugi::xml_node formula = child_named(cell, "f");
     if (formula.empty() || (type == "str" && !value.empty())) return "";
-    uncalculated = true;
+    seen.uncalculated = true;
     return fmt::format("={}", formula.text().get());
   }
   if (type == "s") {
@@ -122,7 +122,9 @@ std::string CellReader::text(pugi::xml_node cell, bool& uncalculated) const {
   if (type == "b") return stored == "0" || stored == "false" ? "FALSE" : "TRUE";
   if (!type.empty() && type != "n") return std::string(stored);
   const std::size_t style = cell.attribute("s").as_uint();
-  return number(stored, style < styles_.size() ? styles_[style] : Style{});
+  std::string text = number(stored, style < styles_.size() ? styles_[style] : Style{});
+  seen.fraction = seen.fraction || text.find(mark_) != std::string::npos;
+  return text;
 }
 
 std::string CellReader::number(std::string_view stored, Style style) const {

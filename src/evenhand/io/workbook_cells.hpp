@@ -22,8 +22,15 @@ class CellReader {
   /// Numbers are written with the decimal mark `mark`.
   CellReader(const Archive& archive, const Parts& parts, char mark);
 
-  /// A formula that was never calculated gives itself, and sets `uncalculated`. Thread-safe.
-  std::string text(pugi::xml_node cell, bool& uncalculated) const;
+  /// What kinds of cell have turned up.
+  struct Seen {
+    bool fraction = false;
+    /// A formula without a stored result, which reads as itself.
+    bool uncalculated = false;
+  };
+
+  /// Thread-safe.
+  std::string text(pugi::xml_node cell, Seen& seen) const;
 
  private:
   struct Style {

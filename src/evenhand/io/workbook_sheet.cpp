@@ -81,14 +81,14 @@ class SheetConverter {
         return [this, xml = std::move(xml)]() mutable { return std::vector{parse(xml)}; };
       });
     }
-    return {{out_, 0, true}, uncalculated_};
+    return {{out_, 0, true, seen_.fraction}, seen_.uncalculated};
   }
 
  private:
   InOrder parse(std::string& xml) {
     const pugi::xml_document document = parse_xml(archive_, xml);
     std::vector<SheetRow> rows;
-    bool uncalculated = false;
+    CellReader::Seen seen;
     std::size_t letters = 0;
     for (const pugi::xml_node node : document.children()) {
       if (!is_named(node, "row")) continue;
@@ -102,14 +102,14 @@ class SheetConverter {
           throw damaged_workbook(archive_, "its cells are out of order");
         }
         column = std::max(given, column + 1);
-        std::string text = cells_.text(cell, uncalculated);
+        std::string text = cells_.text(cell, seen);
         require_room(letters += text.size());  // one shared text may fill any number of cells
         if (!text.empty()) row.cells.emplace_back(column, as_tab_separated(std::move(text)));
       }
       rows.push_back(std::move(row));
     }
-    return [this, uncalculated, rows = std::move(rows)]() mutable {
-      uncalculated_ = uncalculated_ || uncalculated;
+    return [this, seen, rows = std::move(rows)]() mutable {
+      seen_ = {seen_.fraction || seen.fraction, seen_.uncalculated || seen.uncalculated};
       for (SheetRow& row : rows) write(row);
       out_->append(std::exchange(lines_, {}));
     };
@@ -157,7 +157,7 @@ class SheetConverter {
   std::string lines_;
   std::size_t written_rows_ = 0;
   std::size_t filled_rows_ = 0;
-  bool uncalculated_ = false;
+  CellReader::Seen seen_;
 };
 
 }  // namespace
