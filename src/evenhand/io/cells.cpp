@@ -59,17 +59,23 @@ Column words_column(const std::string& name, Buffer<std::int32_t>&& codes, const
 
 void prefer_numbers(Column& column, const NumberReader& numbers) {
   std::vector<double> values;
-  std::optional<std::size_t> doubtful;
+  std::vector<std::size_t> doubtful;
+  std::size_t words = 0;
   for (const Level& level : column.levels) {
     const auto value = numbers.read(level.text);
-    if (!value && !is_any_number(level.text)) return;
-    if (!value && !doubtful) doubtful = values.size();
+    if (!value && is_any_number(level.text)) {
+      doubtful.push_back(values.size());
+    } else if (!value && 2 * ++words > column.levels.size()) {
+      return;
+    }
     values.push_back(value.value_or(kMissing));
   }
-  if (doubtful) {
-    throw RowError(first_row_with(column.codes, *doubtful),
-                   numbers.explain(column.levels[*doubtful].text, column.name));
+  // A stray word must not let numbers that are in doubt pass for categories.
+  if (doubtful.size() >= std::max<std::size_t>(words, 1)) {
+    throw RowError(first_row_with(column.codes, doubtful.front()),
+                   numbers.explain(column.levels[doubtful.front()].text, column.name));
   }
+  if (words > 0) return;
   Buffer<double> read(column.codes.size());
   for (std::size_t row = 0; row < read.size(); ++row) read[row] = values[column.codes[row]];
   column = {column.name, true, std::move(read)};
