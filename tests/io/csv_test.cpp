@@ -59,6 +59,12 @@ TEST(Csv, ReadsQuotedLinesAcrossChunksAlikeOnAnyNumberOfThreads) {
   }
 }
 
+TEST(Csv, ReadsAlignedColumnsAcrossChunks) {
+  const auto source = source_of("  a      b\n" + repeated("  1  \"x y\" \n", 150'000));
+  EXPECT_TRUE(rows_of(*source) == TextRows(150'000, {"1", "x y"}));
+  EXPECT_EQ(source->locate(149'999), "line 150001");
+}
+
 TEST(Csv, LocatesRowsPastTitlesGapsAndQuotedLines) {
   const auto source = source_of("Title\n\na,b\n1,\"x\ny\"\n\n,\n2,z\n", {"a"});
   EXPECT_EQ(source->locate(0), "line 4");

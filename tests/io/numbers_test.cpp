@@ -14,6 +14,7 @@ namespace {
 TEST(ReadNumber, ReadsWhatSpreadsheetsShow) {
   const std::vector<std::tuple<std::string, char, double>> cases = {{" 12 ", '.', 12},
                                                                     {"+1.5", '.', 1.5},
+                                                                    {"+7.", '.', 7},
                                                                     {"1,5", ',', 1.5},
                                                                     {".5", '.', 0.5},
                                                                     {"1,5E+03", ',', 1500},

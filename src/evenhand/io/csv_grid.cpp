@@ -15,11 +15,11 @@ namespace {
 constexpr std::size_t kCellsInGrid = 4'000'000;
 
 // Arrow knows nothing of padding. This takes out the spaces before each cell, and those at the end
-// of a line of aligned cells. Each line keeps its length, and so its offset, by gaining line
-// breaks.
+// of a line. Empty lines are put before each row in their place, so that it ends where it did.
 std::string without_padding(std::string_view text, char separator) {
   std::string tight;
   tight.reserve(text.size());
+  std::size_t row_start = 0;
   bool cell_starts = true;
   bool quoted_cell = false;
   bool in_quotes = false;
@@ -34,8 +34,12 @@ std::string without_padding(std::string_view text, char separator) {
     }
     const bool line_ends = !in_quotes && (letter == '\n' || letter == '\r');
     cell_starts = line_ends || (!in_quotes && letter == separator);
-    if (line_ends && tight.ends_with(' ')) tight.pop_back();
-    tight.append(line_ends ? at + 1 - tight.size() : 1, letter);
+    if (line_ends) {
+      if (tight.ends_with(' ')) tight.pop_back();
+      tight.insert(row_start, at - tight.size(), '\n');
+      row_start = at + 1;
+    }
+    tight += letter;
   }
   return tight;
 }
@@ -96,7 +100,9 @@ Grid::Grid(std::string_view text, Dialect dialect, std::size_t width, std::size_
     options.pad_short_rows = true;
     options.invalid_row_handler = [&](const arrow::csv::InvalidRow& row) {
       wanted = row.actual_columns;
-      wide_row = row.text.data() - text.data();
+      const std::size_t last =
+          text.substr(0, row.text.data() - text.data()).find_last_not_of("\r\n");
+      wide_row = last == std::string_view::npos ? 0 : last + 2;  // just past the row before
       return arrow::csv::InvalidRowResult::Error;
     };
     parser_ = std::make_unique<arrow::csv::BlockParser>(options, width_, -1,

@@ -23,6 +23,7 @@ constexpr std::string_view kMinusSign = "\u2212";
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 bool parse_exactly(std::string_view text, char mark, double& number) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   const char* end = text.data() + text.size();
   const auto [stop, problem] = fast_float::from_chars_advanced(
       text.data(), end, number, fast_float::parse_options(fast_float::general, mark));
