@@ -59,14 +59,15 @@ class JsonFields : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonFi
     key_ = {text, size};
     return true;
   }
-  bool StartObject() { return (depth_ == 0 || value("", JsonKind::nested)) && ++depth_ < kDeepest; }
-  bool StartArray() { return value("", JsonKind::nested) && ++depth_ < kDeepest; }
+  bool StartObject() { return (depth_ == 0 || value("", JsonKind::nested)) && descend(); }
+  bool StartArray() { return value("", JsonKind::nested) && descend(); }
   bool EndObject(Size /*members*/) { return depth_-- > 0; }
   bool EndArray(Size /*members*/) { return depth_-- > 0; }
 
  private:
   static constexpr std::size_t kDeepest = 200;  // the parser recurses
 
+  bool descend() { return ++depth_ < kDeepest; }
   bool value(std::string_view cell, JsonKind kind) {
     if (depth_ == 1) visit_(key_, cell, kind);
     return depth_ > 0;

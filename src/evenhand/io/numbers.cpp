@@ -3,7 +3,7 @@
 #include <fast_float/fast_float.h>
 #include <fmt/core.h>
 #include <unicode/uchar.h>
-#include <unicode/utf8.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <array>
@@ -24,9 +24,10 @@ bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 bool parse_exactly(std::string_view text, char mark, double& number) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  const char* end = text.data() + text.size();
+  const char* begin = text.data();
+  const char* end = begin + text.size();
   const auto [stop, problem] = fast_float::from_chars_advanced(
-      text.data(), end, number, fast_float::parse_options(fast_float::general, mark));
+      begin, end, number, fast_float::parse_options(fast_float::general, mark));
   return problem != std::errc::invalid_argument && stop == end;
 }
 
@@ -54,12 +55,8 @@ bool is_currency(std::string_view text) {
                                                          "C$",  "A$",  "kr",  "kr.", "zł",  "Kč"};
   if (std::ranges::count(kWritten, text) > 0) return true;
   if (text.empty() || text.size() > U8_MAX_LENGTH) return false;
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
-  const auto length = static_cast<std::int32_t>(text.size());
-  std::int32_t at = 0;
-  UChar32 letter = 0;
-  U8_NEXT(bytes, at, length, letter);
-  return at == length && letter >= 0 && u_charType(letter) == U_CURRENCY_SYMBOL;
+  const auto letters = icu::UnicodeString::fromUTF8(text);
+  return letters.countChar32() == 1 && u_charType(letters.char32At(0)) == U_CURRENCY_SYMBOL;
 }
 
 struct Dress {

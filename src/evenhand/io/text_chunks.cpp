@@ -2,7 +2,6 @@
 
 #include <arrow/util/utf8.h>
 #include <fmt/core.h>
-#include <unicode/utf8.h>
 
 #include <algorithm>
 
@@ -42,11 +41,10 @@ void Text::require_utf8(std::string_view part, std::size_t offset) const {
                 "UTF-16, give --encoding utf-16le or utf-16be.");
   }
   if (is_utf8(part)) return;
-  const auto* letters = reinterpret_cast<const std::uint8_t*>(part.data());
   std::size_t at = 0;
-  for (UChar32 letter = 0; letter >= 0 && at < part.size();)
-    U8_NEXT(letters, at, part.size(), letter);
-  throw fault(offset + at - 1,
+  while (is_utf8(part.substr(at, part.find_first_of("\r\n", at) - at)))
+    at = part.find_first_of("\r\n", at) + 1;
+  throw fault(offset + at,
               "the text is not UTF-8. Name its code page with --encoding, such as --encoding "
               "windows-1252 for a file saved by Excel in Western Europe or the Americas.");
 }

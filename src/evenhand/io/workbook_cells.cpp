@@ -60,8 +60,7 @@ bool is_date_format(std::string_view code) {
 std::string date_text(double serial, bool from_1904) {
   using namespace std::chrono;
   const auto all = static_cast<std::int64_t>(std::round(serial * 86400));
-  const std::string time =
-      fmt::format("{:02}:{:02}:{:02}", all / 3600 % 24, all / 60 % 60, all % 60);
+  std::string time = fmt::format("{:02}:{:02}:{:02}", all / 3600 % 24, all / 60 % 60, all % 60);
   if (serial < 1) return time;
   // Excel counts a 29 February 1900 that never was.
   const sys_days origin = from_1904 ? 1904y / 1 / 1 : 1899y / 12 / (serial < 60 ? 31 : 30);
