@@ -70,11 +70,17 @@ void for_each_batch(Source& source, const Request& request,
   }
 }
 
+std::optional<double> level_number(const Level& level, const Source& source) {
+  if (const auto number = source.number(level.text)) return number;
+  const std::string word = fold(level.text);
+  return word == "true" || word == "false" ? plain_number(level.key) : std::nullopt;
+}
+
 void require_numbers(Column& column, const Source& source, std::string_view advice) {
   if (!column.numeric) {
     std::vector<std::optional<double>> values;
     values.reserve(column.levels.size());
-    for (const Level& level : column.levels) values.push_back(source.number(level.text));
+    for (const Level& level : column.levels) values.push_back(level_number(level, source));
     column.numbers.resize(column.codes.size());
     for (std::size_t row = 0; row < column.codes.size(); ++row) {
       const std::int32_t code = column.codes[row];

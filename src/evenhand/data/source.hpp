@@ -97,6 +97,9 @@ std::size_t find_column(const std::vector<std::string>& names, std::string_view 
 void for_each_batch(Source& source, const Request& request,
                     const std::function<InOrder(Batch&&)>& work);
 
+/// `Source::number` for a level, with `true` and `false` as 1 and 0.
+std::optional<double> level_number(const Level& level, const Source& source);
+
 /// Makes a column of a batch numeric, or throws a `RowError` at its first word or infinity.
 void require_numbers(Column& column, const Source& source, std::string_view advice = "");
 

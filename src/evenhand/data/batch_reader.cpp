@@ -1,0 +1,201 @@
+#include "evenhand/data/batch_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "evenhand/base/error.hpp"
+#include "evenhand/base/text.hpp"
+#include "evenhand/data/groups.hpp"
+
+namespace evenhand {
+namespace {
+
+// Leaves out the rows that `drop` picks, and counts them under `reason`.
+template <class Predicate>
+void leave_out(Batch& batch, BatchCohort& result, const std::string& reason,
+               const Predicate& drop) {
+  std::size_t first = 0;
+  while (first < batch.rows && !drop(first)) ++first;
+  if (first == batch.rows) return;
+  const Rows kept = rows_where(batch.rows, [&](std::size_t row) { return !drop(row); });
+  result.ledger.exclude(reason, batch.rows - kept.size());
+  result.positions = result.positions.empty() ? kept : take(result.positions, kept);
+  for (Column& column : batch.columns) column = column.take(kept);
+  batch.ids = batch.ids.take(kept);
+  batch.rows = kept.size();
+}
+
+bool holds_a_word(const Column& column, const Source& source) {
+  std::vector<char> checked(column.levels.size());
+  return std::ranges::any_of(column.codes, [&](std::int32_t code) {
+    return std::exchange(checked[code], 1) == 0 && !level_number(column.levels[code], source);
+  });
+}
+
+void check_amounts(const Column& column, bool whole) {
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    const double amount = column.numbers[row];
+    if (std::isnan(amount) || amount == 0) continue;
+    if (whole && (amount < 0 || amount != std::floor(amount) || amount > 1e15)) {
+      throw RowError(row,
+                     fmt::format("the count in column {} is {}. Counts are whole numbers from 0 "
+                                 "to 1e15; for sampling weights use --weight.",
+                                 quote(column.name), amount));
+    }
+    if (amount < 1e-100 || amount > 1e100) {
+      throw RowError(row, fmt::format("the weight in column {} is {}. Weights cannot be negative, "
+                                      "and must be 0 or between 1e-100 and 1e100.",
+                                      quote(column.name), amount));
+    }
+  }
+}
+
+Mass mass_of(Buffer<double> weights, Buffer<double> counts) {
+  if (weights.empty()) return {counts, counts};
+  Mass mass{std::move(counts), weights, weights};
+  for (std::size_t row = 0; row < weights.size(); ++row) {
+    mass.weight[row] *= or_one(mass.people, row);
+    mass.squares[row] *= mass.weight[row];
+  }
+  return mass;
+}
+
+}  // namespace
+
+BatchReader::BatchReader(const Source& source, const Roles& roles, const std::vector<Input>& inputs)
+    : source_(source) {
+  using enum Input::Kind;
+  for (const auto& exclusion : roles.exclude) {
+    const auto [name, value] = split_assignment(exclusion, "--exclude", source.names());
+    add({Use::exclusion, name, words, {}, value}, "--exclude");
+  }
+  for (const auto& input : inputs)
+    add({Use::input, input.name, input.kind}, "A feature is missing");
+  const auto add_divider = [&](Use use, const std::string& name, std::string_view option) {
+    std::vector<double> edges = band_edges(roles.bands, name);
+    add({use, name, edges.empty() ? words : numbers, edges}, option);
+  };
+  for (const auto& group : roles.groups) add_divider(Use::group, group, "--group");
+  add_divider(Use::control, roles.control, "--control");
+  const Input::Kind outcome = roles.task == Task::regression ? numbers : words;
+  add({Use::label, roles.label, outcome}, "--label");
+  add({Use::prediction, roles.prediction, outcome}, "--prediction");
+  add({Use::score, roles.score, numbers}, "--score");
+  add({Use::weight, roles.weight, numbers}, "--weight");
+  add({Use::count, roles.count, numbers}, "--count");
+  if (!roles.id.empty()) request_.id = find_column(source.names(), roles.id, "--id");
+}
+
+void BatchReader::add(Slot slot, std::string_view option) {
+  if (slot.name.empty()) return;
+  request_.columns.push_back({find_column(source_.names(), slot.name, option),
+                              slot.kind == Input::Kind::words ? ReadAs::words : ReadAs::numbers});
+  slots_.push_back(std::move(slot));
+}
+
+void BatchReader::apply_exclusions(Batch& batch, BatchCohort& result) const {
+  for (std::size_t at = 0; at < slots_.size() && slots_[at].use == Use::exclusion; ++at) {
+    const Column& column = batch.columns[at];
+    const auto code = find_level(column.levels, slots_[at].excluded_value);
+    result.exclusion_seen.push_back(code ? 1 : 0);
+    if (!code) continue;
+    leave_out(batch, result, fmt::format("{}={}", slots_[at].name, slots_[at].excluded_value),
+              [&](std::size_t row) { return column.codes[row] == *code; });
+  }
+}
+
+void BatchReader::convert(Column& column, const Slot& slot) const {
+  column.name = slot.name;
+  if (slot.kind == Input::Kind::words) return;
+  if (slot.kind == Input::Kind::inferred && !column.numeric && holds_a_word(column, source_))
+    return;
+  require_numbers(column, source_,
+                  slot.use == Use::input ? "Correct the cell or leave it empty; if the column "
+                                           "holds categories, train with --categorical."
+                                         : "");
+  if (!slot.edges.empty()) cut_into_bands(column, slot.edges);
+  if (slot.use == Use::weight || slot.use == Use::count)
+    check_amounts(column, slot.use == Use::count);
+}
+
+void BatchReader::drop_unusable_rows(Batch& batch, BatchCohort& result) const {
+  constexpr std::string_view kNeeded[] = {"label", "prediction", "score", "weight", "count"};
+  for (std::size_t at = 0; at < slots_.size(); ++at) {
+    if (slots_[at].use < Use::label) continue;
+    const std::string_view role =
+        kNeeded[static_cast<int>(slots_[at].use) - static_cast<int>(Use::label)];
+    const Column& column = batch.columns[at];
+    const std::string reason = fmt::format("missing {}", role);
+    if (column.numeric) {
+      leave_out(batch, result, reason, [&](auto row) { return std::isnan(column.numbers[row]); });
+    } else if (const auto blank = find_level(column.levels, "")) {
+      leave_out(batch, result, reason, [&](auto row) { return column.codes[row] == *blank; });
+    }
+    if (slots_[at].use >= Use::weight) {
+      leave_out(batch, result, fmt::format("zero {}", role),
+                [&](auto row) { return column.numbers[row] == 0; });
+    }
+  }
+}
+
+BatchCohort BatchReader::read(Batch batch) const {
+  BatchCohort result;
+  result.ledger.read = batch.rows;
+  apply_exclusions(batch, result);
+  at_batch_positions(result, [&] {
+    for (std::size_t at = 0; at < slots_.size(); ++at) convert(batch.columns[at], slots_[at]);
+  });
+  drop_unusable_rows(batch, result);
+
+  Cohort& cohort = result.cohort;
+  Column weights;
+  Column counts;
+  for (std::size_t at = 0; at < slots_.size(); ++at) {
+    Column& column = batch.columns[at];
+    switch (slots_[at].use) {
+      case Use::exclusion:
+        break;
+      case Use::input:
+        cohort.inputs.push_back(std::move(column));
+        break;
+      case Use::group:
+        cohort.groups.push_back(std::move(column));
+        break;
+      case Use::control:
+        cohort.control = std::move(column);
+        break;
+      case Use::label:
+        cohort.label = std::move(column);
+        break;
+      case Use::prediction:
+        cohort.prediction = std::move(column);
+        break;
+      case Use::score:
+        cohort.score = std::move(column);
+        break;
+      case Use::weight:
+        weights = std::move(column);
+        break;
+      case Use::count:
+        counts = std::move(column);
+        break;
+    }
+  }
+  cohort.rows = batch.rows;
+  cohort.mass = mass_of(std::move(weights.numbers), std::move(counts.numbers));
+  cohort.ids = std::move(batch.ids);
+  return result;
+}
+
+void at_batch_positions(const BatchCohort& part, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const RowError& error) {
+    throw RowError(part.positions.empty() ? error.row() : part.positions[error.row()],
+                   error.what());
+  }
+}
+
+}  // namespace evenhand

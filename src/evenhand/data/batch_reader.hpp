@@ -1,0 +1,56 @@
+#pragma once
+
+#include <vector>
+
+#include "evenhand/data/cohort.hpp"
+#include "evenhand/data/roles.hpp"
+#include "evenhand/data/source.hpp"
+
+namespace evenhand {
+
+/// The usable rows of one batch.
+struct BatchCohort {
+  Cohort cohort;
+  Ledger ledger;
+  /// Each row's position in the batch; empty if none was left out.
+  Rows positions;
+  /// For each `--exclude`, whether its value occurs.
+  std::vector<char> exclusion_seen;
+};
+
+/// Sorts a batch's columns by role, checks their cells, and counts the rows that it leaves out.
+class BatchReader {
+ public:
+  /// `roles` is resolved against the source's names.
+  BatchReader(const Source& source, const Roles& roles, const std::vector<Input>& inputs);
+
+  const Request& request() const { return request_; }
+
+  /// Thread-safe. An inferred input comes back as numbers unless a row in use holds a word.
+  BatchCohort read(Batch batch) const;
+
+ private:
+  enum class Use { exclusion, input, group, control, label, prediction, score, weight, count };
+  struct Slot {
+    Use use;
+    std::string name;
+    Input::Kind kind;
+    std::vector<double> edges;
+    std::string excluded_value;
+  };
+
+  void add(Slot slot, std::string_view option);
+  void apply_exclusions(Batch& batch, BatchCohort& result) const;
+  void convert(Column& column, const Slot& slot) const;
+  void drop_unusable_rows(Batch& batch, BatchCohort& result) const;
+
+  const Source& source_;
+  Request request_;
+  /// One for each requested column.
+  std::vector<Slot> slots_;
+};
+
+/// Runs `work`, and gives any `RowError` from it the row's position in the whole batch.
+void at_batch_positions(const BatchCohort& part, const std::function<void()>& work);
+
+}  // namespace evenhand

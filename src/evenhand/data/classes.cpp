@@ -1,0 +1,193 @@
+#include "evenhand/data/classes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "evenhand/base/error.hpp"
+#include "evenhand/base/parallel.hpp"
+#include "evenhand/base/text.hpp"
+
+namespace evenhand {
+namespace {
+
+// The class of each key.
+using Meanings = std::map<std::string, int>;
+
+bool is_bit(const Level& level) { return level.key == "0" || level.key == "1"; }
+
+void to_class_numbers(Column& column, const Meanings& meanings) {
+  if (column.name.empty()) return;
+  std::vector<double> numbers;
+  numbers.reserve(column.levels.size());
+  for (const Level& level : column.levels) numbers.push_back(meanings.at(level.key));
+  Column coded{column.name, true, Buffer<double>(column.size())};
+  for_each_row(column.size(), [&](auto row) { coded.numbers[row] = numbers[column.codes[row]]; });
+  column = std::move(coded);
+}
+
+[[noreturn]] void ask_for_meanings(const std::string& columns, const std::vector<Level>& values,
+                                   const std::vector<Level>& unnamed) {
+  const std::vector<std::string> texts = level_texts(values);
+  if (values.size() <= 2) {
+    throw InputError(
+        fmt::format("{} holds {}. Say which outcome is the positive one with --positive.", columns,
+                    quote_all(texts)));
+  }
+  const bool numbers = std::ranges::all_of(
+      values, [](const Level& level) { return plain_number(level.key).has_value(); });
+  throw InputError(fmt::format(
+      "{} has {} values, and a binary task has two outcomes. Name each of {} with --positive or "
+      "--negative, or leave it out with --exclude. {}",
+      columns, values.size(), quote_all(level_texts(unnamed)),
+      numbers ? "For real numbers use --task regression, for a classifier's scores --score, and "
+                "for several classes --task multiclass."
+              : "An audit also takes --task multiclass."));
+}
+
+Meanings binary_meanings(const std::string& columns, const std::vector<Level>& values,
+                         const Roles& roles, const Classes& known) {
+  Meanings meanings;
+  for (std::size_t side = 0; side < known.size(); ++side) {
+    for (const auto& value : known[side].values)
+      meanings[value_key(value)] = static_cast<int>(side);
+    meanings[value_key(known[side].text())] = static_cast<int>(side);
+  }
+  // A table in which everyone has one outcome cannot show the other, so it need not occur.
+  const bool lone_value_is_clear =
+      values.size() == 1 && (find_level(values, join(roles.positive, "")) ||
+                             find_level(values, join(roles.negative, "")));
+  const bool all_bits = std::ranges::all_of(values, is_bit);
+  for (const int side : {0, 1}) {
+    const char* option = side == 1 ? "--positive" : "--negative";
+    for (const auto& text : side == 1 ? roles.positive : roles.negative) {
+      const auto found = find_level(values, text);
+      const std::string key = found ? values[*found].key : value_key(text);
+      if (!found && !meanings.contains(key) && !lone_value_is_clear &&
+          !(all_bits && is_bit({text, key}))) {
+        throw InputError(fmt::format("{}: {} has no value {}. {}", option, columns, quote(text),
+                                     nearest(text, level_texts(values))));
+      }
+      if (meanings.emplace(key, side).first->second != side) {
+        throw InputError(
+            fmt::format("{} cannot be both positive and negative{}.", quote(text),
+                        known.empty() ? "" : "; the model has it the other way round"));
+      }
+    }
+  }
+  if (meanings.empty() && all_bits) return {{"0", 0}, {"1", 1}};
+
+  std::vector<Level> unnamed;
+  std::ranges::copy_if(values, std::back_inserter(unnamed),
+                       [&](const Level& level) { return !meanings.contains(level.key); });
+  if (unnamed.size() == 1 && meanings.size() == 1) {
+    meanings[unnamed[0].key] = 1 - meanings.begin()->second;
+  } else if (!unnamed.empty()) {
+    ask_for_meanings(columns, values, unnamed);
+  }
+  return meanings;
+}
+
+Classes describe_sides(const Meanings& meanings, const std::vector<Level>& values,
+                       const std::string& column, const Roles& roles, const Names& names) {
+  Classes classes(2);
+  for (const int side : {0, 1}) {
+    std::vector<Level> members;
+    std::ranges::copy_if(values, std::back_inserter(members),
+                         [&](const Level& level) { return meanings.at(level.key) == side; });
+    if (members.empty()) {
+      const auto& named = side == 1 ? roles.positive : roles.negative;
+      const std::string other = is_bit(values[0]) ? std::to_string(1 - std::stoi(values[0].key))
+                                                  : "not " + values[0].text;
+      const std::string& text = named.empty() ? other : named[0];
+      members.push_back({text, value_key(text)});
+    }
+    std::vector<std::string> parts;
+    parts.reserve(members.size());
+    for (const Level& level : members) parts.push_back(names.in_prose(column, level));
+    classes[side] = {level_texts(members), join(parts, " or ")};
+  }
+  return classes;
+}
+
+}  // namespace
+
+std::string Class::text() const { return join(values, " or "); }
+
+Classes resolve_classes(Cohort& cohort, const Roles& roles, const Names& names,
+                        std::vector<std::string>& notes, const Classes& known) {
+  if (roles.task != Task::binary && !(roles.positive.empty() && roles.negative.empty())) {
+    throw InputError("--positive and --negative are for --task binary.");
+  }
+  if (roles.task == Task::regression) return {};
+  Column& label = cohort.label;
+  Column& prediction = cohort.prediction;
+  const std::string column = label.name.empty() ? prediction.name : label.name;
+  if (column.empty()) {
+    return known.empty() ? Classes{{{"0"}, "not selected"}, {{"1"}, "selected"}} : known;
+  }
+  names.check(label);
+
+  // Decisions of 0 and 1 may stand beside a label in words of its own.
+  const bool own_bits = roles.task == Task::binary && !label.name.empty() &&
+                        !prediction.name.empty() && std::ranges::none_of(label.levels, is_bit) &&
+                        std::ranges::all_of(prediction.levels, is_bit);
+  LevelIndex index;
+  for (const Level& level : label.levels) index.code(level);
+  for (const Level& level : own_bits ? label.levels : prediction.levels) index.code(level);
+  std::vector<Level> values = index.levels();
+  std::ranges::sort(values, comes_before);
+
+  Classes classes;
+  Meanings meanings;
+  Roles label_roles = roles;
+  int positive_bit = 1;
+  if (own_bits) {
+    const auto names_bit = [](const char* bit) {
+      return [=](const std::string& text) { return value_key(text) == bit; };
+    };
+    if (std::erase_if(label_roles.positive, names_bit("0")) +
+            std::erase_if(label_roles.negative, names_bit("1")) >
+        0) {
+      positive_bit = 0;
+    }
+    std::erase_if(label_roles.positive, names_bit("1"));
+    std::erase_if(label_roles.negative, names_bit("0"));
+  }
+  if (roles.task == Task::multiclass) {
+    for (const Level& level : values) {
+      meanings[level.key] = static_cast<int>(classes.size());
+      classes.push_back({{level.text}, names.in_prose(column, level)});
+    }
+  } else {
+    const bool both = !label.name.empty() && values.size() > label.levels.size();
+    const std::string columns =
+        both ? fmt::format("Column {}, with {},", quote(label.name), quote(prediction.name))
+             : "Column " + quote(column);
+    meanings = binary_meanings(columns, values, label_roles, known);
+    classes = known.empty() ? describe_sides(meanings, values, column, label_roles, names) : known;
+  }
+  to_class_numbers(label, meanings);
+  if (own_bits) {
+    meanings = {{"0", 1 - positive_bit}, {"1", positive_bit}};
+    notes.push_back(fmt::format("In column {}, {} is taken to mean {}.", quote(prediction.name),
+                                positive_bit, quote(classes[1].name)));
+  }
+  to_class_numbers(prediction, meanings);
+  return classes;
+}
+
+std::size_t find_class(const Classes& classes, std::string_view text, std::string_view option) {
+  std::vector<std::string> choices;
+  for (std::size_t at = 0; at < classes.size(); ++at) {
+    for (const auto& value : classes[at].values) {
+      if (value_key(value) == value_key(text) || fold(classes[at].name) == fold(text)) return at;
+      choices.push_back(value);
+    }
+  }
+  throw InputError(fmt::format("{}: the label has no value {}. {}", option, quote(text),
+                               nearest(text, choices)));
+}
+
+}  // namespace evenhand

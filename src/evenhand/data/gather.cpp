@@ -1,0 +1,226 @@
+#include "evenhand/data/gather.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "evenhand/base/error.hpp"
+#include "evenhand/base/parallel.hpp"
+#include "evenhand/base/text.hpp"
+#include "evenhand/data/batch_reader.hpp"
+#include "evenhand/data/limits.hpp"
+
+namespace evenhand {
+namespace {
+
+// What an inferred input has held so far.
+struct CellCensus {
+  std::size_t numbers = 0;
+  std::size_t words = 0;
+  bool read_as_numbers = false;
+  bool read_as_words = false;
+
+  void add(const CellCensus& other) {
+    numbers += other.numbers;
+    words += other.words;
+    read_as_numbers |= other.read_as_numbers;
+    read_as_words |= other.read_as_words;
+  }
+  bool categorical() const { return words > 0 && words >= numbers; }
+};
+
+CellCensus take_census(const Column& column, const Source& source) {
+  CellCensus census{0, 0, column.numeric, !column.numeric};
+  census.numbers = std::ranges::count_if(column.numbers, [](double x) { return !std::isnan(x); });
+  std::vector<std::size_t> counts(column.levels.size());
+  for (const auto code : column.codes) ++counts[code];
+  for (std::size_t code = 0; code < counts.size(); ++code) {
+    const auto number = level_number(column.levels[code], source);
+    if (!number) census.words += counts[code];
+    if (number && !std::isnan(*number)) census.numbers += counts[code];
+  }
+  return census;
+}
+
+void check_level_limits(Cohort& shape, const CohortBuilder& builder) {
+  const std::vector<Column*> columns = shape.columns();
+  for (std::size_t at = shape.inputs.size(); at < columns.size(); ++at) {
+    const bool outcome = columns[at] == &shape.label || columns[at] == &shape.prediction;
+    const std::size_t limit = outcome ? limits::kClasses : limits::kGroups;
+    if (builder.levels(at).size() <= limit) continue;
+    throw InputError(fmt::format(
+        "Column {} has more than {} different values, which is the limit for {}. {}",
+        quote(columns[at]->name), count_text(limit), outcome ? "classes" : "groups",
+        outcome ? "For real numbers use --task regression; give a classifier's scores as --score."
+                : "Cut a column of numbers with --bands."));
+  }
+}
+
+// One pass over one source.
+struct Pass {
+  CohortBuilder builder;
+  Ledger ledger;
+  std::vector<CellCensus> census;
+  std::vector<char> exclusion_seen;
+};
+
+Pass read_once(Source& source, const Roles& roles, const GatherPlan& plan) {
+  const BatchReader reader(source, roles, plan.inputs);
+  Pass pass{CohortBuilder(plan.condensed),
+            {},
+            std::vector<CellCensus>(plan.inputs.size()),
+            std::vector<char>(roles.exclude.size())};
+  for_each_batch(source, reader.request(), [&](Batch&& batch) -> InOrder {
+    auto part = std::make_shared<BatchCohort>(reader.read(std::move(batch)));
+    std::vector<CellCensus> census(plan.inputs.size());
+    for (std::size_t at = 0; at < census.size() && part->cohort.rows > 0; ++at) {
+      if (plan.inputs[at].kind != Input::Kind::inferred) continue;
+      census[at] = take_census(part->cohort.inputs[at], source);
+    }
+    InOrder digested;
+    if (plan.digest) at_batch_positions(*part, [&] { digested = plan.digest(part->cohort); });
+    if (plan.condensed) part->cohort = condense(std::move(part->cohort));
+    return [&, part, census, digested] {
+      pass.ledger.add(part->ledger);
+      for (std::size_t at = 0; at < census.size(); ++at) pass.census[at].add(census[at]);
+      for (std::size_t at = 0; at < roles.exclude.size(); ++at) {
+        pass.exclusion_seen[at] |= part->exclusion_seen[at];
+      }
+      if (part->cohort.rows == 0) return;
+      if (digested) digested();
+      Cohort shape{0, std::vector<Column>(part->cohort.inputs.size())};
+      for (const Column& group : part->cohort.groups) shape.groups.push_back({group.name});
+      for (const auto role : {&Cohort::control, &Cohort::label, &Cohort::prediction}) {
+        (shape.*role).name = (part->cohort.*role).name;
+      }
+      pass.builder.add(std::move(part->cohort));
+      check_level_limits(shape, pass.builder);
+      if (pass.builder.rows() > limits::kRows) {
+        throw InputError(
+            fmt::format("More than {} rows cannot be held.", count_text(limits::kRows)));
+      }
+    };
+  });
+  return pass;
+}
+
+// Fixes the kind of each inferred input. False if some batch was read as the other kind.
+bool settle_kinds(std::vector<Input>& inputs, const std::vector<CellCensus>& census) {
+  bool consistent = true;
+  for (std::size_t at = 0; at < inputs.size(); ++at) {
+    if (inputs[at].kind != Input::Kind::inferred) continue;
+    const bool categorical = census[at].categorical();
+    inputs[at].kind = categorical ? Input::Kind::words : Input::Kind::numbers;
+    consistent &= !(categorical ? census[at].read_as_numbers : census[at].read_as_words);
+  }
+  return consistent;
+}
+
+[[noreturn]] void reject_exclusion(Source& source, const std::string& exclusion) {
+  const auto [name, value] = split_assignment(exclusion, "--exclude", source.names());
+  LevelIndex values;
+  for_each_batch(source, {{{find_column(source.names(), name, "--exclude"), ReadAs::words}}},
+                 [&](Batch&& batch) -> InOrder {
+                   return [&, levels = std::move(batch).columns[0].levels] {
+                     if (values.levels().size() > limits::kGroups) return;
+                     for (const Level& level : levels) values.code(level);
+                   };
+                 });
+  throw InputError(fmt::format("--exclude: column {} has no value {}. {}", quote(name),
+                               quote(value), nearest(value, level_texts(values.levels()))));
+}
+
+void settle_all_levels(Cohort& cohort) {
+  const std::vector<Column*> columns = cohort.columns();
+  parallel_for(
+      columns.size(),
+      [&](std::size_t at) {
+        if (!columns[at]->numeric) settle_levels(*columns[at]);
+      },
+      cohort.rows > 20'000);
+}
+
+// Only a whole column shows whether `NA` in it is a word or a missing number.
+void drop_missing_outcomes(Cohort& cohort, Ledger& ledger) {
+  for (const auto role : {&Cohort::label, &Cohort::prediction}) {
+    const auto blank = find_level((cohort.*role).levels, "");
+    if (!blank) continue;
+    const Rows kept =
+        rows_where(cohort.rows, [&](auto row) { return (cohort.*role).codes[row] != *blank; });
+    const auto source_rows = [&] {
+      std::size_t total = cohort.merged_rows.empty() ? cohort.rows : 0;
+      for (const double merged : cohort.merged_rows) total += static_cast<std::size_t>(merged);
+      return total;
+    };
+    const std::size_t before = source_rows();
+    cohort = cohort.take(kept);
+    ledger.exclude(role == &Cohort::label ? "missing label" : "missing prediction",
+                   before - source_rows());
+    settle_all_levels(cohort);
+  }
+}
+
+Cohort finish_pass(Pass& pass, const Source& source, Gathered& result) {
+  Cohort cohort;
+  if (pass.builder.rows() > 0) {
+    cohort = pass.builder.finish();
+    settle_all_levels(cohort);
+    drop_missing_outcomes(cohort, pass.ledger);
+  }
+  if (cohort.rows == 0) {
+    std::vector<std::string> reasons;
+    for (const auto& [reason, count] : pass.ledger.excluded) {
+      reasons.push_back(fmt::format("{} for {}", count_text(count), reason));
+    }
+    throw InputError(reasons.empty() ? fmt::format("{} has no rows.", source.facts().name)
+                                     : fmt::format("Every row of {} was left out: {}.",
+                                                   source.facts().name, join(reasons, "; ")));
+  }
+  result.ledger.add(pass.ledger);
+  add_source_facts(source, result.ledger, result.notes);
+  return cohort;
+}
+
+}  // namespace
+
+void add_source_facts(const Source& source, Ledger& ledger, std::vector<std::string>& notes) {
+  const SourceFacts facts = source.facts();
+  for (const auto& [reason, count] : facts.skipped) {
+    ledger.read += count;
+    ledger.exclude(reason, count);
+  }
+  notes.insert(notes.end(), facts.notes.begin(), facts.notes.end());
+}
+
+Gathered gather(Source& source, Source* second, const Roles& roles, GatherPlan plan) {
+  Pass pass = read_once(source, roles, plan);
+  // The second reading either finds the stray word's line, or keeps every cell as a word.
+  if (!settle_kinds(plan.inputs, pass.census)) {
+    pass = {CohortBuilder(plan.condensed)};
+    pass = read_once(source, roles, plan);
+  }
+  Gathered result;
+  result.cohort = finish_pass(pass, source, result);
+  result.first_source_rows = result.cohort.rows;
+
+  if (second != nullptr) {
+    Pass more = read_once(*second, roles, plan);
+    for (std::size_t at = 0; at < roles.exclude.size(); ++at) {
+      pass.exclusion_seen[at] |= more.exclusion_seen[at];
+    }
+    CohortBuilder both(false);
+    both.add(std::move(result.cohort));
+    both.add(finish_pass(more, *second, result));
+    result.cohort = both.finish();
+    settle_all_levels(result.cohort);
+  }
+  for (std::size_t at = 0; at < roles.exclude.size(); ++at) {
+    if (pass.exclusion_seen[at] == 0) reject_exclusion(source, roles.exclude[at]);
+  }
+  std::ranges::sort(result.ledger.excluded);  // the order of discovery depends on the batches
+  return result;
+}
+
+}  // namespace evenhand

@@ -1,0 +1,196 @@
+#include "evenhand/data/groups.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "evenhand/base/error.hpp"
+#include "evenhand/base/sort.hpp"
+#include "evenhand/base/text.hpp"
+#include "evenhand/data/limits.hpp"
+#include "evenhand/data/roles.hpp"
+
+namespace evenhand {
+namespace {
+
+// The part of a resolved "COL=REST" after the column, if it is about that column.
+std::optional<std::string> rest_for(const std::string& assignment, const std::string& column) {
+  if (!assignment.starts_with(column + "=")) return std::nullopt;
+  return assignment.substr(column.size() + 1);
+}
+
+}  // namespace
+
+std::vector<double> band_edges(const std::vector<std::string>& bands, const std::string& column) {
+  std::vector<double> edges;
+  for (const auto& assignment : bands) {
+    const auto rest = rest_for(assignment, column);
+    if (!rest) continue;
+    for (const auto& part : split(*rest, ',')) {
+      const auto edge = plain_number(trim(part));
+      if (!edge || (!edges.empty() && *edge <= edges.back())) {
+        throw InputError(
+            fmt::format("--bands {}: the edges must be rising numbers, as in '{}=21,25,35'.",
+                        quote(assignment), column));
+      }
+      edges.push_back(*edge);
+    }
+  }
+  return edges;
+}
+
+void cut_into_bands(Column& column, const std::vector<double>& edges) {
+  Column banded{column.name};
+  for (std::size_t band = 0; band <= edges.size(); ++band) {
+    const std::string text = band == 0 ? fmt::format("<{}", edges.front())
+                             : band == edges.size()
+                                 ? fmt::format(">={}", edges.back())
+                                 : fmt::format("{} to <{}", edges[band - 1], edges[band]);
+    banded.levels.push_back({text, text});
+  }
+  banded.levels.emplace_back();
+  banded.codes.resize(column.size());
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    const double number = column.numbers[row];
+    banded.codes[row] = std::isnan(number)
+                            ? edges.size() + 1
+                            : std::ranges::upper_bound(edges, number) - edges.begin();
+  }
+  column = std::move(banded);
+}
+
+Names::Names(const std::vector<std::string>& assignments) {
+  for (const auto& assignment : assignments) {
+    const auto [column, rest] = split_assignment(assignment, "--names");
+    for (const auto& pair : split(rest, ',')) {
+      const std::size_t colon = pair.find(':');
+      if (colon == std::string::npos || trim(pair.substr(colon + 1)).empty()) {
+        throw InputError(fmt::format("--names {}: write each as value:name, as in '{}=0:no,1:yes'.",
+                                     quote(assignment), column));
+      }
+      names_[column][value_key(pair.substr(0, colon))] = trim(pair.substr(colon + 1));
+    }
+  }
+}
+
+std::string Names::of(const std::string& column, const Level& level) const {
+  const auto given = names_.find(column);
+  if (given != names_.end() && given->second.contains(level.key))
+    return given->second.at(level.key);
+  return level.missing() ? "(missing)" : level.text;
+}
+
+std::string Names::in_prose(const std::string& column, const Level& level) const {
+  const auto given = names_.find(column);
+  const bool named = given != names_.end() && given->second.contains(level.key);
+  const bool bare =
+      level.missing() || level.key == "yes" || level.key == "no" ||
+      level.key.find_first_of("0123456789-") == 0 ||
+      (level.key.find_first_of("<>") == 0 && level.key.find_first_of("0123456789") <= 3);
+  return bare && !named ? fmt::format("{} {}", column, of(column, level)) : of(column, level);
+}
+
+void Names::check(const Column& column) const {
+  const auto given = names_.find(column.name);
+  if (given == names_.end() || column.numeric) return;
+  if (std::ranges::any_of(column.levels,
+                          [&](auto& level) { return given->second.contains(level.key); })) {
+    return;
+  }
+  const std::string& wrong = given->second.begin()->first;
+  throw InputError(fmt::format("--names: column {} has no value {}. {}", quote(column.name),
+                               quote(wrong), nearest(wrong, level_texts(column.levels))));
+}
+
+std::vector<std::string> Grouping::names() const {
+  std::vector<std::string> all;
+  all.reserve(groups.size());
+  for (const auto& group : groups) all.push_back(group.name);
+  return all;
+}
+
+Combinations combine_codes(const std::vector<const Column*>& columns, std::size_t rows) {
+  Combinations found{Buffer<std::int32_t>(rows, 0)};
+  std::size_t range = 1;
+  const std::size_t widest = std::max<std::size_t>(rows, 1024);
+  for (const Column* column : columns) {
+    const std::size_t levels = column->levels.size();
+    if (range * levels <= widest) {
+      const auto factor = static_cast<std::int32_t>(levels);
+      for (std::size_t row = 0; row < rows; ++row) {
+        found.codes[row] = found.codes[row] * factor + column->codes[row];
+      }
+      range *= levels;
+      continue;
+    }
+    // Too many possible combinations for a table: rank those that occur.
+    Buffer<double> keys(rows);
+    for (std::size_t row = 0; row < rows; ++row) {
+      keys[row] = -(static_cast<double>(found.codes[row]) * levels + column->codes[row]);
+    }
+    range = 0;
+    double last = kMissing;
+    for (const auto row : order_descending(keys)) {
+      range += keys[row] != last ? 1 : 0;
+      last = keys[row];
+      found.codes[row] = static_cast<std::int32_t>(range - 1);
+    }
+  }
+
+  Rows first(range, UINT32_MAX);
+  for (std::size_t row = rows; row-- > 0;) first[found.codes[row]] = row;
+  std::vector<std::int32_t> new_codes(range);
+  for (std::size_t code = 0; code < range; ++code) {
+    new_codes[code] = static_cast<std::int32_t>(found.examples.size());
+    if (first[code] != UINT32_MAX) found.examples.push_back(first[code]);
+  }
+  recode(found.codes, new_codes);
+  return found;
+}
+
+Grouping intersect(const std::vector<const Column*>& columns, const Names& names) {
+  Combinations found = combine_codes(columns, columns.front()->size());
+  Grouping grouping{{}, {}, std::move(found.codes)};
+  for (const Column* column : columns) grouping.columns.push_back(column->name);
+  if (found.examples.size() > limits::kGroups) {
+    throw InputError(fmt::format(
+        "The columns {} make {} groups; the limit is {}. Name fewer columns, or use --bands.",
+        quote_all(grouping.columns), count_text(found.examples.size()),
+        count_text(limits::kGroups)));
+  }
+  for (const auto row : found.examples) {
+    Group& group = grouping.groups.emplace_back();
+    std::vector<std::string> parts;
+    for (const Column* column : columns) {
+      group.values.push_back(column->levels[column->codes[row]]);
+      parts.push_back(names.in_prose(column->name, group.values.back()));
+    }
+    group.name = join(parts, ", ");
+  }
+  return grouping;
+}
+
+std::int32_t find_group(const std::vector<Group>& groups, std::string_view text,
+                        std::string_view option) {
+  const auto has_values = [&](const Group& group) {
+    const std::vector<std::string> parts =
+        group.values.size() == 1 ? std::vector{std::string(text)} : split(text, ',');
+    return std::ranges::equal(parts, group.values, [](const std::string& part, const Level& level) {
+      return find_level({level}, part).has_value();
+    });
+  };
+  auto found = std::ranges::find_if(groups, has_values);
+  if (found == groups.end()) {
+    found =
+        std::ranges::find(groups, fold(text), [](const Group& group) { return fold(group.name); });
+  }
+  if (found != groups.end()) return static_cast<std::int32_t>(found - groups.begin());
+  std::vector<std::string> choices;
+  choices.reserve(groups.size());
+  for (const auto& group : groups) choices.push_back(join(level_texts(group.values), ","));
+  throw InputError(
+      fmt::format("{}: there is no group {}. {}", option, quote(text), nearest(text, choices)));
+}
+
+}  // namespace evenhand

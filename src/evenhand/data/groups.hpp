@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "evenhand/data/column.hpp"
+
+namespace evenhand {
+
+/// The edges that `--bands` gives for `column`, rising; empty if it gives none.
+std::vector<double> band_edges(const std::vector<std::string>& bands, const std::string& column);
+
+/// Turns numbers into the levels "<21", "21 to <25", ..., ">=35" and the missing one.
+void cut_into_bands(Column& column, const std::vector<double>& edges);
+
+/// The names that `--names` gives to coded values.
+class Names {
+ public:
+  explicit Names(const std::vector<std::string>& assignments = {});
+
+  /// The name given, or else the value as written.
+  std::string of(const std::string& column, const Level& level) const;
+  /// A form that stands alone in a sentence: "female", or "Gender 0" for a bare code.
+  std::string in_prose(const std::string& column, const Level& level) const;
+  /// Throws if names are given for this column and none of them fits a value that it has.
+  void check(const Column& column) const;
+
+ private:
+  /// By column, then by key.
+  std::map<std::string, std::map<std::string, std::string>> names_;
+};
+
+struct Group {
+  /// One for each column of the grouping.
+  std::vector<Level> values;
+  std::string name;
+};
+
+/// People divided by one column, or by the intersection of several.
+struct Grouping {
+  std::vector<std::string> columns;
+  std::vector<Group> groups;
+  /// Each row's position in `groups`.
+  Buffer<std::int32_t> codes;
+
+  std::size_t size() const { return groups.size(); }
+  /// The selected rows, with all the groups.
+  Grouping take(const Rows& rows) const { return {columns, groups, evenhand::take(codes, rows)}; }
+  std::vector<std::string> names() const;
+};
+
+/// The combinations of levels that occur, in the columns' order of levels.
+Grouping intersect(const std::vector<const Column*>& columns, const Names& names);
+
+/// The group that a user wrote as its value or its name; "a,b" for an intersection.
+std::int32_t find_group(const std::vector<Group>& groups, std::string_view text,
+                        std::string_view option);
+
+/// Numbers the combinations of codes that occur, in the order of the codes.
+struct Combinations {
+  Buffer<std::int32_t> codes;
+  /// For each combination, the first row that has it.
+  Rows examples;
+};
+Combinations combine_codes(const std::vector<const Column*>& columns, std::size_t rows);
+
+}  // namespace evenhand

@@ -1,0 +1,173 @@
+#include "evenhand/data/roles.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include "evenhand/base/error.hpp"
+#include "evenhand/base/text.hpp"
+#include "evenhand/data/source.hpp"
+
+namespace evenhand {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, std::string Roles::*>, 7> kSingleRoles = {{
+    {"--label", &Roles::label},
+    {"--prediction", &Roles::prediction},
+    {"--score", &Roles::score},
+    {"--weight", &Roles::weight},
+    {"--count", &Roles::count},
+    {"--id", &Roles::id},
+    {"--control", &Roles::control},
+}};
+
+constexpr std::array<std::pair<std::string_view, std::vector<std::string> Roles::*>, 3>
+    kAssignments = {{
+        {"--bands", &Roles::bands},
+        {"--names", &Roles::names},
+        {"--exclude", &Roles::exclude},
+    }};
+
+void resolve_list(std::vector<std::string>& list, const std::vector<std::string>& columns,
+                  std::string_view option) {
+  std::vector<std::string> resolved;
+  for (const auto& name : list) {
+    const std::string& column = columns[find_column(columns, name, option)];
+    if (std::ranges::count(resolved, column) == 0) resolved.push_back(column);
+  }
+  list = std::move(resolved);
+}
+
+std::vector<std::string> expand(const std::vector<std::string>& patterns,
+                                const std::vector<std::string>& columns, std::string_view option) {
+  std::vector<std::string> matched;
+  for (const auto& pattern : patterns) {
+    if (pattern.find('*') == std::string::npos || std::ranges::count(columns, pattern) > 0) {
+      matched.push_back(columns[find_column(columns, pattern, option)]);
+      continue;
+    }
+    const std::size_t before = matched.size();
+    std::ranges::copy_if(columns, std::back_inserter(matched), [&](const std::string& column) {
+      return !column.empty() && matches_wildcard(fold(pattern), fold(column));
+    });
+    if (matched.size() == before) {
+      throw InputError(fmt::format("{}: no column matches {}. {}", option, quote(pattern),
+                                   nearest(join(split(pattern, '*'), ""), columns)));
+    }
+  }
+  return matched;
+}
+
+}  // namespace
+
+Assignment split_assignment(std::string_view text, std::string_view option,
+                            const std::vector<std::string>& columns) {
+  const std::size_t first = text.find('=');
+  if (first == std::string_view::npos) {
+    throw InputError(
+        fmt::format("{} {}: write the column, then '=', then the rest.", option, quote(text)));
+  }
+  std::size_t at = first;
+  while (at != std::string_view::npos &&
+         std::ranges::count(columns, trim(text.substr(0, at))) == 0) {
+    at = text.find('=', at + 1);
+  }
+  if (at == std::string_view::npos) at = first;
+  return {std::string(trim(text.substr(0, at))), std::string(trim(text.substr(at + 1)))};
+}
+
+std::vector<std::string> named_columns(const Roles& roles) {
+  std::set<std::string> named;
+  for (const auto& [option, role] : kSingleRoles) named.insert(roles.*role);
+  for (const auto& [option, list] : kAssignments) {
+    for (const auto& text : roles.*list) named.insert(split_assignment(text, option).column);
+  }
+  for (const auto* list :
+       {&roles.groups, &roles.remedy_groups, &roles.features, &roles.ignore, &roles.categorical}) {
+    for (const auto& name : *list) {
+      if (name.find('*') == std::string::npos) named.insert(name);
+    }
+  }
+  named.erase("");
+  return {named.begin(), named.end()};
+}
+
+Roles resolve_roles(Roles roles, const std::vector<std::string>& columns) {
+  resolve_list(roles.groups, columns, "--group");
+  resolve_list(roles.remedy_groups, columns, "--remedy-group");
+  for (const auto& column : roles.remedy_groups) {
+    if (std::ranges::count(roles.groups, column) == 0) roles.groups.push_back(column);
+  }
+
+  std::map<std::string, std::string_view> role_of;
+  for (const auto& column : roles.groups) role_of[column] = "--group";
+  for (const auto& [option, role] : kSingleRoles) {
+    std::string& name = roles.*role;
+    if (name.empty()) continue;
+    name = columns[find_column(columns, name, option)];
+    const auto [other, added] = role_of.emplace(name, option);
+    // Giving the label as the decision audits the outcomes themselves, which is sound.
+    if (!added && !(option == "--prediction" && other->second == "--label")) {
+      throw InputError(
+          fmt::format("Column {} cannot be both {} and {}.", quote(name), other->second, option));
+    }
+  }
+
+  for (const auto& [option, list] : kAssignments) {
+    for (auto& text : roles.*list) {
+      const auto [name, rest] = split_assignment(text, option, columns);
+      const std::string& column = columns[find_column(columns, name, option)];
+      if (option == "--bands" && column != roles.control &&
+          std::ranges::count(roles.groups, column) == 0) {
+        throw InputError(
+            fmt::format("--bands: {} is not a --group or --control column.", quote(column)));
+      }
+      text = fmt::format("{}={}", column, rest);
+    }
+  }
+  return roles;
+}
+
+std::vector<Input> choose_features(const Roles& roles, const std::vector<std::string>& columns,
+                                   std::vector<std::string>& notes) {
+  std::set<std::string> barred;
+  for (const auto& name : expand(roles.ignore, columns, "--ignore")) barred.insert(name);
+  for (const auto& [option, role] : kSingleRoles) {
+    const std::string& column = roles.*role;
+    if (column.empty()) continue;
+    const bool named = std::ranges::any_of(
+        roles.features, [&](const std::string& feature) { return fold(feature) == fold(column); });
+    if (named && option != "--control" && option != "--score") {
+      throw InputError(
+          fmt::format("Column {} cannot be both {} and --feature.", quote(column), option));
+    }
+    if (!named) barred.insert(column);
+  }
+  // A wildcard never brings in a group column: using one to decide has to be deliberate.
+  for (const auto& group : roles.groups) {
+    if (std::ranges::none_of(roles.features,
+                             [&](auto& name) { return fold(name) == fold(group); })) {
+      barred.insert(group);
+    }
+  }
+  if (roles.features.empty() && std::ranges::count(columns, "") > 0) {
+    notes.emplace_back("A column with no name is not used as a feature.");
+  }
+  barred.insert("");
+
+  const std::vector<std::string> listed = expand(roles.categorical, columns, "--categorical");
+  const std::set<std::string> categorical(listed.begin(), listed.end());
+  std::vector<Input> inputs;
+  for (auto& name :
+       roles.features.empty() ? columns : expand(roles.features, columns, "--feature")) {
+    if (!barred.insert(name).second) continue;
+    inputs.push_back(
+        {name, categorical.contains(name) ? Input::Kind::words : Input::Kind::inferred});
+  }
+  return inputs;
+}
+
+}  // namespace evenhand
