@@ -24,6 +24,7 @@ void* allocate_aligned(std::size_t bytes) {
 void free_aligned(void* memory) noexcept { std::free(memory); }
 
 std::vector<Rows> rows_by_code(const Rows& rows, Codes codes, std::size_t count) {
+  if (codes.empty() && count <= 1) return std::vector<Rows>(1, rows);
   std::vector<std::size_t> sizes(count);
   for (const auto row : rows) ++sizes[codes[row]];
   std::vector<Rows> parts(count);

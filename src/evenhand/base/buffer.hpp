@@ -80,6 +80,7 @@ void append(Buffer<T>& values, const Buffer<T>& more) {
 }
 
 /// For each code below `count`, the entries of `rows` that carry it, in their order.
+/// With no codes, all of them form one part.
 std::vector<Rows> rows_by_code(const Rows& rows, Codes codes, std::size_t count);
 
 }  // namespace evenhand

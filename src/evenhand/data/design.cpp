@@ -49,6 +49,13 @@ Design::Design(
   storage_ = std::move(storage);
 }
 
+Design Design::of_column(Values values) {
+  const auto fill = [&](std::size_t, std::size_t begin, std::span<double> out) {
+    std::copy_n(values.begin() + begin, out.size(), out.begin());
+  };
+  return {{{}, 2}, values.size(), fill, nullptr};
+}
+
 Design Design::with_groups(Buffer<std::int32_t> groups) const {
   Design design = *this;
   design.groups_ = std::make_shared<const Buffer<std::int32_t>>(std::move(groups));

@@ -35,6 +35,9 @@ class Design {
       const std::function<void(std::size_t, std::size_t, std::span<double>)>& fill_dense,
       const std::function<void(std::size_t, std::size_t, std::span<std::int32_t>)>& fill_category);
 
+  /// One dense column, and the intercept.
+  static Design of_column(Values values);
+
   std::size_t rows() const { return rows_; }
   std::size_t columns() const { return first_dense_ + layout_.dense; }
   const Layout& layout() const { return layout_; }

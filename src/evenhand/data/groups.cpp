@@ -40,6 +40,13 @@ std::vector<double> band_edges(const std::vector<std::string>& bands, const std:
   return edges;
 }
 
+std::int32_t band_of(double number, const std::vector<double>& edges) {
+  if (std::isnan(number)) return edges.size() + 1;
+  double band = 0;  // edges are few, and counting them all needs no branch
+  for (const double edge : edges) band += number >= edge ? 1 : 0;
+  return static_cast<std::int32_t>(band);
+}
+
 void cut_into_bands(Column& column, const std::vector<double>& edges) {
   Column banded{column.name};
   for (std::size_t band = 0; band <= edges.size(); ++band) {
@@ -52,10 +59,7 @@ void cut_into_bands(Column& column, const std::vector<double>& edges) {
   banded.levels.emplace_back();
   banded.codes.resize(column.size());
   for (std::size_t row = 0; row < column.size(); ++row) {
-    const double number = column.numbers[row];
-    banded.codes[row] = std::isnan(number)
-                            ? edges.size() + 1
-                            : std::ranges::upper_bound(edges, number) - edges.begin();
+    banded.codes[row] = band_of(column.numbers[row], edges);
   }
   column = std::move(banded);
 }

@@ -12,6 +12,9 @@ namespace evenhand {
 /// The edges that `--bands` gives for `column`, rising; empty if it gives none.
 std::vector<double> band_edges(const std::vector<std::string>& bands, const std::string& column);
 
+/// How many edges are at or below the number; for a missing number, one more than all of them.
+std::int32_t band_of(double number, const std::vector<double>& edges);
+
 /// Turns numbers into the levels "<21", "21 to <25", ..., ">=35" and the missing one.
 void cut_into_bands(Column& column, const std::vector<double>& edges);
 

@@ -1,0 +1,180 @@
+#include "evenhand/metrics/audit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "evenhand/base/error.hpp"
+#include "evenhand/base/parallel.hpp"
+#include "evenhand/base/text.hpp"
+#include "evenhand/data/limits.hpp"
+#include "evenhand/metrics/distribution.hpp"
+
+namespace evenhand {
+namespace {
+
+// Compares the groups of one grouping.
+class GroupComparer {
+ public:
+  GroupComparer(const Subjects& subjects, const Outcomes& outcomes, const Slicer& slicer,
+                const Grouping& grouping, const AuditSettings& settings)
+      : subjects_(subjects), outcomes_(outcomes), grouping_(grouping), settings_(settings) {
+    const std::size_t strata = subjects.control ? subjects.control->size() : 1;
+    const std::size_t classes = subjects.task == Task::multiclass ? subjects.classes.size() : 1;
+    if (grouping.size() * strata * classes > limits::kAuditCells) {
+      throw InputError(fmt::format(
+          "The groups of {}, by stratum and class, make {} cells; the limit is {}. Use --bands.",
+          quote_all(grouping.columns), count_text(grouping.size() * strata * classes),
+          count_text(limits::kAuditCells)));
+    }
+    audit.groups = slicer.slices(grouping.codes, grouping.size());
+    if (!subjects.control) return;
+    Buffer<std::int32_t> codes(subjects.rows);
+    for (std::size_t row = 0; row < subjects.rows; ++row) {
+      codes[row] = subjects.control->codes[row] * grouping.size() + grouping.codes[row];
+    }
+    std::vector<Slice> slices = slicer.slices(codes, strata * grouping.size());
+    audit.strata.resize(strata);
+    for (std::size_t at = 0; at < slices.size(); ++at) {
+      audit.strata[at / grouping.size()].groups.push_back(std::move(slices[at]));
+    }
+  }
+
+  bool applies(const Criterion& criterion) const {
+    if (criterion.metrics.empty())
+      return subjects_.task == Task::regression && !outcomes_.decisions.empty();
+    const Slice& any = audit.groups.front();
+    return (any.classes.empty() ? any : any.classes.front()).find(criterion.metrics[0]) != nullptr;
+  }
+
+  Gap gap(const Criterion& criterion, bool by_stratum, std::optional<double> confidence,
+          const std::vector<bool>& counted = {}) const {
+    if (criterion.metrics.empty()) {
+      return distribution_gap(outcomes_.decisions, subjects_.mass, grouping_.codes,
+                              grouping_.size(),
+                              by_stratum ? Codes(subjects_.control->codes) : Codes(),
+                              audit.strata.size(), settings_.tolerance, confidence);
+    }
+    std::vector<Family> families;
+    for (const auto metric : criterion.metrics) {
+      if (!by_stratum) add_families(families, metric, audit.groups, std::nullopt, counted);
+      for (std::size_t stratum = 0; by_stratum && stratum < audit.strata.size(); ++stratum) {
+        add_families(families, metric, audit.strata[stratum].groups, stratum, counted);
+      }
+    }
+    return find_gap(criterion.name, families, settings_.tolerance * settings_.label_unit,
+                    confidence);
+  }
+
+  GroupingAudit audit;
+
+ private:
+  static void add_families(std::vector<Family>& families, std::string_view metric,
+                           const std::vector<Slice>& groups, std::optional<std::size_t> stratum,
+                           const std::vector<bool>& counted) {
+    const std::size_t classes = groups.front().classes.size();
+    for (std::size_t each = 0; each < std::max<std::size_t>(classes, 1); ++each) {
+      Family& family = families.emplace_back(
+          Family{metric, classes > 0 ? std::optional(each) : std::nullopt, stratum});
+      for (std::size_t group = 0; group < groups.size(); ++group) {
+        const Slice& slice = classes > 0 ? groups[group].classes[each] : groups[group];
+        const bool absent =
+            (stratum && slice.amount.weight == 0) || (!counted.empty() && !counted[group]);
+        family.members.push_back(absent ? nullptr : slice.find(metric));
+      }
+    }
+  }
+
+  const Subjects& subjects_;
+  const Outcomes& outcomes_;
+  const Grouping& grouping_;
+  const AuditSettings& settings_;
+};
+
+std::vector<Impact> find_impacts(const Subjects& subjects, const std::vector<Slice>& groups,
+                                 std::optional<std::size_t> reference, double confidence) {
+  std::vector<Impact> impacts;
+  const bool binary = subjects.task == Task::binary;
+  for (std::size_t each = 0; each < subjects.classes.size(); ++each) {
+    std::vector<Confusion> counts;
+    counts.reserve(groups.size());
+    for (const Slice& group : groups)
+      counts.push_back(*(binary ? group : group.classes[each]).counts);
+    const Rate rate = binary && each == 0 ? kSelectionRate.complement() : kSelectionRate;
+    impacts.push_back(find_impact(counts, rate, reference, confidence));
+  }
+  return impacts;
+}
+
+// Each of the largest groups against the reference, or else against the largest of all.
+std::vector<Abroca> compare_curves(const std::vector<Slice>& groups,
+                                   std::optional<std::size_t> reference, std::uint64_t seed) {
+  constexpr std::size_t kMostCompared = 20;
+  Rows traced =
+      rows_where(groups.size(), [&](auto group) { return !groups[group].roc.points.empty(); });
+  std::ranges::stable_sort(traced, std::greater(),
+                           [&](auto group) { return groups[group].amount.people; });
+  if (traced.empty()) return {};
+  const std::size_t base = reference.value_or(traced.front());
+  if (std::erase(traced, base) == 0) return {};
+  traced.resize(std::min(traced.size(), kMostCompared));
+  std::ranges::sort(traced);
+  std::vector<Abroca> compared(traced.size());
+  parallel_for(traced.size(), [&](std::size_t at) {
+    const Roc& roc = groups[traced[at]].roc;
+    compared[at] = {traced[at], base, area_between(roc.points, groups[base].roc.points),
+                    std::min(1.0, traced.size() * same_curve_p_value(roc, groups[base].roc, seed))};
+  });
+  return compared;
+}
+
+}  // namespace
+
+const Gap* GroupingAudit::find(std::string_view criterion) const {
+  const auto found = std::ranges::find(gaps, criterion, &Gap::criterion);
+  return found == gaps.end() ? nullptr : &*found;
+}
+
+Audit audit_outcomes(const Subjects& subjects, const Outcomes& outcomes,
+                     const AuditSettings& settings) {
+  const Slicer slicer(subjects, outcomes);
+  Audit audit;
+  audit.groupings.resize(subjects.groupings.size());
+  parallel_for(
+      subjects.groupings.size() + 1,
+      [&](std::size_t at) {
+        if (at == subjects.groupings.size()) {
+          audit.overall = std::move(slicer.slices({}, 1).front());
+          return;
+        }
+        GroupComparer comparer(subjects, outcomes, slicer, subjects.groupings[at], settings);
+        GroupingAudit& result = comparer.audit;
+        for (const Criterion& criterion : criteria()) {
+          if (!comparer.applies(criterion)) continue;
+          result.gaps.push_back(
+              comparer.gap(criterion, subjects.control.has_value(), settings.confidence));
+          if (subjects.control)
+            result.pooled_gaps.push_back(comparer.gap(criterion, false, settings.confidence));
+        }
+        const auto reference =
+            at < settings.references.size() ? settings.references[at] : std::nullopt;
+        if (!outcomes.decisions.empty()) {
+          result.impacts = find_impacts(subjects, result.groups, reference, settings.confidence);
+        }
+        if (settings.compare_curves)
+          result.abroca = compare_curves(result.groups, reference, settings.seed);
+        audit.groupings[at] = std::move(result);
+      },
+      subjects.rows > 20'000);
+  return audit;
+}
+
+Gap point_gap(const Subjects& subjects, const Outcomes& outcomes, std::size_t grouping,
+              const Criterion& criterion, const AuditSettings& settings,
+              const std::vector<bool>& counted) {
+  const Slicer slicer(subjects, outcomes);
+  return GroupComparer(subjects, outcomes, slicer, subjects.groupings[grouping], settings)
+      .gap(criterion, subjects.control.has_value(), std::nullopt, counted);
+}
+
+}  // namespace evenhand

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "evenhand/metrics/criteria.hpp"
+#include "evenhand/metrics/gap.hpp"
+#include "evenhand/metrics/impact.hpp"
+#include "evenhand/metrics/slice.hpp"
+
+namespace evenhand {
+
+struct AuditSettings {
+  double confidence = 0.95;
+  double tolerance = 0.05;
+  /// What a tolerance of 1 stands for in the label's own units, for regression.
+  double label_unit = 1;
+  /// For each grouping, the group that impact ratios and ROC curves are compared with, if chosen.
+  std::vector<std::optional<std::size_t>> references;
+  /// Adds ABROCA and its permutation test, which take longer than all the rest.
+  bool compare_curves = false;
+  std::uint64_t seed = 0;
+};
+
+struct Abroca {
+  std::size_t group = 0;
+  std::size_t reference = 0;
+  double area = 0;
+  /// Multiplied by the number of groups compared.
+  double p_value = 1;
+};
+
+struct StratumAudit {
+  /// One for each group, including those with nobody in the stratum.
+  std::vector<Slice> groups;
+};
+
+struct GroupingAudit {
+  std::vector<Slice> groups;
+  /// With a control column, each is the widest gap within any one stratum.
+  std::vector<Gap> gaps;
+  std::vector<StratumAudit> strata;
+  /// With a control column, the gaps that ignore it.
+  std::vector<Gap> pooled_gaps;
+  /// One for each class: how often groups get that decision.
+  std::vector<Impact> impacts;
+  std::vector<Abroca> abroca;
+
+  /// Null if the criterion does not apply.
+  const Gap* find(std::string_view criterion) const;
+};
+
+struct Audit {
+  Slice overall;
+  std::vector<GroupingAudit> groupings;
+};
+
+Audit audit_outcomes(const Subjects& subjects, const Outcomes& outcomes,
+                     const AuditSettings& settings);
+
+/// One grouping's gap as `audit_outcomes` finds it, but without limits, which makes it quick
+/// enough for a search. `counted`, if given, says which groups take part.
+Gap point_gap(const Subjects& subjects, const Outcomes& outcomes, std::size_t grouping,
+              const Criterion& criterion, const AuditSettings& settings,
+              const std::vector<bool>& counted = {});
+
+}  // namespace evenhand

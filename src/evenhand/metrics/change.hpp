@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "evenhand/metrics/audit.hpp"
+
+namespace evenhand {
+
+/// People in one group whose result differs from the baseline's.
+struct GroupChange {
+  /// From a wrong decision to the right one, or to a smaller error.
+  double gain = 0;
+  double lose = 0;
+  double newly_selected = 0;
+  double no_longer_selected = 0;
+};
+
+std::vector<GroupChange> count_changes(const Subjects& subjects, const Grouping& grouping,
+                                       Values baseline, Values decisions);
+
+/// The mean price of a person's error: the error rate at unit costs, or the squared error.
+double mean_error(const Subjects& subjects, Values decisions, const Costs& costs);
+
+/// How much `mean_error` rises from `baseline` to `decisions`, judged person by person. For
+/// decisions, half a person is added to each direction of change (Agresti and Min 2005), so that
+/// a handful of changes is not taken as certain.
+Interval added_error(const Subjects& subjects, Values baseline, Values decisions,
+                     const Costs& costs, double confidence);
+
+/// Whether the gap narrowed only by harm: some group is served worse on the criterion's metric,
+/// and the group that was served worst is no better off.
+bool levels_down(const Criterion& criterion, const GroupingAudit& baseline,
+                 const GroupingAudit& remedy);
+
+}  // namespace evenhand

@@ -1,0 +1,36 @@
+#include "evenhand/metrics/criteria.hpp"
+
+#include <fmt/core.h>
+
+#include "evenhand/base/error.hpp"
+#include "evenhand/base/text.hpp"
+
+namespace evenhand {
+
+std::span<const Criterion> criteria() {
+  using enum Criterion::Basis;
+  static const std::vector<Criterion> kAll = {
+      {"equal_opportunity", decisions, true, {"tpr"}, {kTpr}, {true}},
+      {"predictive_equality", decisions, true, {"fpr"}, {kFpr}, {false}},
+      {"equalized_odds", decisions, true, {"tpr", "fpr"}, {kTpr, kFpr}, {true, false}},
+      {"demographic_parity", decisions, false, {"selection_rate"}, {kSelectionRate}, {true}},
+      {"predictive_parity", decisions, true, {"ppv"}, {kPpv}, {true}},
+      {"accuracy_parity", decisions, true, {"accuracy"}, {kAccuracy}, {true}},
+      {"auc_parity", scores, true, {"auc"}, {}, {true}},
+      {"mean_parity", regression, false, {"mean_prediction"}, {}, {true}},
+      {"error_parity", regression, true, {"rmse"}, {}, {false}},
+      {"distribution_parity", regression, false},
+  };
+  return kAll;
+}
+
+const Criterion& find_criterion(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Criterion& criterion : criteria()) {
+    if (criterion.name == name) return criterion;
+    names.emplace_back(criterion.name);
+  }
+  throw InputError(fmt::format("There is no criterion {}. {}", quote(name), nearest(name, names)));
+}
+
+}  // namespace evenhand

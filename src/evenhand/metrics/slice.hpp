@@ -1,0 +1,78 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "evenhand/data/classes.hpp"
+#include "evenhand/metrics/measure.hpp"
+#include "evenhand/metrics/roc.hpp"
+
+namespace evenhand {
+
+/// The people whom an audit is about.
+struct Subjects {
+  Task task = Task::binary;
+  Classes classes;
+  std::size_t rows = 0;
+  /// 0 or 1, a class's number, or a real value. Empty if the true outcome is not known.
+  Buffer<double> labels;
+  Mass mass;
+  std::vector<Grouping> groupings;
+  std::optional<Grouping> control;
+
+  Subjects take(const Rows& selected) const;
+};
+
+/// What a model made of them. Either part may be empty.
+struct Outcomes {
+  /// The share of the row that gets the positive decision, a class's number, or a real value.
+  Buffer<double> decisions;
+  Buffer<double> scores;
+};
+
+struct CalibrationBin {
+  double from = 0;
+  double people = 0;
+  double mean_score = 0;
+  Measure observed;
+};
+
+/// The metrics of one set of people.
+struct Slice {
+  Amount amount;
+  std::optional<Confusion> counts;
+  std::vector<Measure> measures;
+  /// For several classes, each against the rest.
+  std::vector<Slice> classes;
+  Roc roc;
+  /// Ten bins of equal width, less the empty ones. Only for probabilities.
+  std::vector<CalibrationBin> calibration;
+
+  /// Null if the metric does not apply.
+  const Measure* find(std::string_view metric) const;
+};
+
+/// Measures any division of the same people under the same outcomes.
+class Slicer {
+ public:
+  Slicer(const Subjects& subjects, const Outcomes& outcomes);
+
+  /// One slice for each code below `count`; with no codes, the one slice of everybody.
+  std::vector<Slice> slices(Codes codes, std::size_t count) const;
+
+ private:
+  Slice decision_slice(const Confusion& counts, std::string_view outcome) const;
+  std::vector<Slice> class_slices(Codes codes, std::size_t count) const;
+  std::vector<Slice> regression_slices(Codes codes, std::size_t count) const;
+  void add_score_measures(const Rows& ranked, Slice& slice) const;
+
+  const Subjects& subjects_;
+  const Outcomes& outcomes_;
+  /// By falling score; empty without scores or labels.
+  Rows ranked_;
+  bool probabilities_ = false;
+};
+
+bool are_probabilities(Values scores);
+
+}  // namespace evenhand

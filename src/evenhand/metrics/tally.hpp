@@ -1,0 +1,111 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "evenhand/data/cohort.hpp"
+
+namespace evenhand {
+
+/// Some people: how many, their total weight, and the total of their squared weights.
+struct Amount {
+  double people = 0;
+  double weight = 0;
+  double squares = 0;
+
+  static Amount of(const Mass& mass, std::size_t row) {
+    return {or_one(mass.people, row), or_one(mass.weight, row), mass.square(row)};
+  }
+  void add(const Amount& other, double share = 1) {
+    people += share * other.people;
+    weight += share * other.weight;
+    squares += share * other.squares;
+  }
+  /// Kish's effective size.
+  double effective() const { return weight / squares * weight; }
+};
+
+/// A cell of the confusion table is 2·label + decision, and a set of cells is a bit mask.
+enum Cell : unsigned { kTn, kFp, kFn, kTp };
+using Cells = unsigned;
+template <class... Each>
+constexpr Cells cells(Each... each) {
+  return ((1U << each) | ...);
+}
+inline constexpr Cells kEveryone = cells(kTn, kFp, kFn, kTp);
+inline constexpr Cells kPositives = cells(kFn, kTp);
+inline constexpr Cells kNegatives = cells(kTn, kFp);
+inline constexpr Cells kSelected = cells(kFp, kTp);
+inline constexpr Cells kUnselected = cells(kTn, kFn);
+
+/// The share of the people in `among` who are in `hits`.
+struct Rate {
+  std::string_view name;
+  Cells hits;
+  Cells among;
+
+  Rate complement() const { return {name, among & ~hits, among}; }
+};
+
+inline constexpr Rate kBaseRate{"base_rate", kPositives, kEveryone};
+inline constexpr Rate kSelectionRate{"selection_rate", kSelected, kEveryone};
+inline constexpr Rate kAccuracy{"accuracy", cells(kTn, kTp), kEveryone};
+inline constexpr Rate kTpr{"tpr", cells(kTp), kPositives};
+inline constexpr Rate kFpr{"fpr", cells(kFp), kNegatives};
+inline constexpr Rate kTnr{"tnr", cells(kTn), kNegatives};
+inline constexpr Rate kFnr{"fnr", cells(kFn), kPositives};
+inline constexpr Rate kPpv{"ppv", cells(kTp), kSelected};
+inline constexpr Rate kNpv{"npv", cells(kTn), kUnselected};
+
+struct Confusion {
+  std::array<Amount, 4> by_cell;
+
+  Amount in(Cells set) const;
+  void add(const Confusion& other);
+  /// NaN if nobody is in the denominator.
+  double rate(const Rate& rate) const { return in(rate.hits).weight / in(rate.among).weight; }
+};
+
+Confusion merged(const std::vector<Confusion>& tables);
+
+/// The price of each kind of error.
+struct Costs {
+  double false_positive = 1;
+  double false_negative = 1;
+
+  /// The mean price for a person; with unit costs, the error rate.
+  double per_person(const Confusion& counts) const;
+};
+
+/// One table for each code below `count`. `selected` is the share of each row that gets the
+/// positive decision. Codes, labels and shares that are not given count as 0.
+std::vector<Confusion> tally_decisions(std::size_t rows, Codes codes, std::size_t count,
+                                       Values labels, Values selected, const Mass& mass);
+
+/// For each code, one table for each class against the rest.
+std::vector<std::vector<Confusion>> tally_classes(Codes codes, std::size_t count, Values labels,
+                                                  Values predictions, std::size_t classes,
+                                                  const Mass& mass);
+
+/// What a weighted mean and its standard error need. Values are held relative to the first one,
+/// so that a large mean does not drown a small spread.
+class MeanTally {
+ public:
+  void add(double value, const Amount& amount);
+
+  const Amount& amount() const { return amount_; }
+  double mean() const { return origin_ + sum_ / amount_.weight; }
+  /// The linearised variance of the mean, with Bessel's correction. Infinite for one person.
+  double variance_of_mean() const;
+
+ private:
+  Amount amount_;
+  double origin_ = 0;
+  double sum_ = 0;
+  /// Of squared weight times the value, and times its square.
+  double first_ = 0;
+  double second_ = 0;
+};
+
+}  // namespace evenhand

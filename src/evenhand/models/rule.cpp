@@ -1,0 +1,137 @@
+#include "evenhand/models/rule.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "evenhand/base/error.hpp"
+#include "evenhand/base/parallel.hpp"
+#include "evenhand/base/sort.hpp"
+#include "evenhand/base/text.hpp"
+#include "evenhand/stats/quantiles.hpp"
+
+namespace evenhand {
+
+double last_margin(Values margins, Values weights, double room) {
+  if (weights.empty()) {
+    Buffer<double> sorted(margins.begin(), margins.end());
+    const auto last = sorted.end() - std::min<std::size_t>(sorted.size(), std::floor(room) + 1);
+    std::ranges::nth_element(sorted, last);
+    return *last;
+  }
+  const Rows order = order_descending(margins);
+  for (const auto row : order) {
+    if ((room -= weights[row]) < 0) return margins[row];
+  }
+  return margins[order.back()];
+}
+
+Capacity Capacity::parse(std::string_view text) {
+  std::string_view number = trim(text);
+  const bool percent = number.ends_with('%');
+  const auto amount = plain_number(trim(number.substr(0, number.size() - (percent ? 1 : 0))));
+  if (!amount || *amount < 0 || (percent ? *amount > 100 : *amount != std::floor(*amount))) {
+    throw InputError(
+        fmt::format("--capacity {}: give a whole number of places, such as 150, or a percentage "
+                    "from 0% to 100%.",
+                    quote(text)));
+  }
+  return {*amount, percent};
+}
+
+std::string Capacity::text() const { return number_text(amount) + (percent ? "%" : ""); }
+
+double Capacity::places(double people) const {
+  const double whole = percent ? 100 : among;
+  // The nudge keeps 29% of 100 from rounding down to 28.
+  return std::min(people, whole > 0 ? std::floor(amount * people / whole * (1 + 1e-14)) : amount);
+}
+
+double Capacity::room(const Mass& mass, std::size_t rows) const {
+  const double people = total_weight(mass.people, rows);
+  return places(people) * (mass.sampled() ? total_weight(mass.weight, rows) / people : 1);
+}
+
+Buffer<double> fill_places(Values margins, Values weights, double room) {
+  if (margins.empty()) return {};
+  const double cut = last_margin(margins, weights, room);
+  double tied = 0;
+  for (std::size_t row = 0; row < margins.size(); ++row) {
+    room -= margins[row] > cut ? or_one(weights, row) : 0;
+    tied += margins[row] == cut ? or_one(weights, row) : 0;
+  }
+  const double share = std::clamp(room / tied, 0.0, 1.0);
+  Buffer<double> shares(margins.size());
+  for (std::size_t row = 0; row < margins.size(); ++row) {
+    shares[row] = margins[row] == cut ? share : margins[row] > cut ? 1 : 0;
+  }
+  return shares;
+}
+
+bool DecisionRule::randomized() const {
+  return std::ranges::any_of(group_cuts, [](const auto& cuts) { return cuts.size() > 1; });
+}
+
+double DecisionRule::margin(const RuleInputs& inputs, std::size_t row, double draw,
+                            bool for_ranking) const {
+  if (flip && inputs.groups[row] == flip->group && inputs.flip_values[row] < flip->cutoff)
+    return -kInfinity;
+  const double score = inputs.scores[row];
+  // Subtracting a common threshold could make tiny scores tie.
+  if (group_cuts.empty()) return for_ranking ? score : score - threshold;
+  const auto group = static_cast<std::size_t>(inputs.groups[row]);
+  if (group >= group_cuts.size()) return score - threshold;
+  const std::vector<Cut>& cuts = group_cuts[group];
+  std::size_t at = 0;
+  while (at + 1 < cuts.size() && (draw -= cuts[at].share) >= 0) ++at;
+  return score - cuts[at].threshold;
+}
+
+Buffer<double> DecisionRule::expected_decisions(const RuleInputs& inputs, const Mass& mass) const {
+  const std::size_t rows = inputs.scores.size();
+  const bool ranked = capacity.has_value();
+  if (!randomized()) {
+    Buffer<double> values(rows);
+    for_each_row(rows, [&](std::size_t row) {
+      const double above = margin(inputs, row, 0, ranked);
+      values[row] = ranked ? above : above >= 0 ? 1 : 0;
+    });
+    return ranked ? fill_places(values, mass.weight, capacity->room(mass, rows)) : values;
+  }
+
+  // Each row is split into one piece for each of its group's cuts.
+  const std::vector<Cut> whole(1);
+  Rows owners;
+  Buffer<double> shares;
+  Buffer<double> weights;
+  Buffer<double> margins;
+  for (std::size_t row = 0; row < rows; ++row) {
+    const auto group = static_cast<std::size_t>(inputs.groups[row]);
+    double before = 0;
+    for (const Cut& cut : group < group_cuts.size() ? group_cuts[group] : whole) {
+      owners.push_back(row);
+      shares.push_back(cut.share);
+      weights.push_back(cut.share * or_one(mass.weight, row));
+      margins.push_back(margin(inputs, row, before + cut.share / 2, ranked));
+      before += cut.share;
+    }
+  }
+  const Buffer<double> placed =
+      ranked ? fill_places(margins, weights, capacity->room(mass, rows)) : Buffer<double>();
+  Buffer<double> decisions(rows, 0.0);
+  for (std::size_t at = 0; at < owners.size(); ++at) {
+    double& decision = decisions[owners[at]];
+    decision = std::min(1.0, decision + shares[at] * (ranked             ? placed[at]
+                                                      : margins[at] >= 0 ? 1
+                                                                         : 0));
+  }
+  return decisions;
+}
+
+bool is_nearly_constant(double selection_rate, double base_rate) {
+  return std::min(selection_rate, 1 - selection_rate) <
+         std::min(0.05, std::min(base_rate, 1 - base_rate) / 4);
+}
+
+}  // namespace evenhand

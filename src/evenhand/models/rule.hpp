@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "evenhand/data/cohort.hpp"
+
+namespace evenhand {
+
+/// A number of places, or a percentage of the people.
+struct Capacity {
+  double amount = 0;
+  bool percent = false;
+  /// If above 0, `amount` places are meant for this many people, and a part gets its share.
+  double among = 0;
+
+  /// Reads "150" or "15%".
+  static Capacity parse(std::string_view text);
+  std::string text() const;
+  /// Rounded down, and at most `people`.
+  double places(double people) const;
+  /// The weight that fills the places. Sampling weights count relative to their mean.
+  double room(const Mass& mass, std::size_t rows) const;
+};
+
+/// The margin at which the places run out.
+double last_margin(Values margins, Values weights, double room);
+
+/// The share of each row that gets one of the places, by falling margin. Rows tied at the cut
+/// share what is left in proportion, so the order of rows changes nothing.
+Buffer<double> fill_places(Values margins, Values weights, double room);
+
+/// A threshold, and the share of a group's people who are held to it.
+struct Cut {
+  double threshold = 0;
+  double share = 1;
+};
+
+/// In one group, nobody whose value in a column is below the cutoff is selected.
+struct Flip {
+  std::int32_t group = 0;
+  std::string column;
+  double cutoff = 0;
+};
+
+/// What a rule reads about each row. Groups and flip values are empty if it does not need them.
+struct RuleInputs {
+  Values scores;
+  Codes groups;
+  Values flip_values;
+};
+
+/// How scores become decisions.
+struct DecisionRule {
+  /// Positive at a score of at least this, unless the group has cuts of its own.
+  double threshold = 0.5;
+  std::vector<std::vector<Cut>> group_cuts;
+  std::optional<Flip> flip;
+  /// If set, people are ranked by margin instead.
+  std::optional<Capacity> capacity;
+  /// Keys the draws among a group's cuts and among people tied for the last place.
+  std::uint64_t seed = 0;
+
+  bool randomized() const;
+
+  /// How far the row stands above its own threshold; at or above 0 is positive. `draw`, from 0
+  /// to 1, chooses among the group's cuts. For ranking, only the order is meant.
+  double margin(const RuleInputs& inputs, std::size_t row, double draw, bool for_ranking) const;
+
+  /// The expected share of each row that is selected.
+  Buffer<double> expected_decisions(const RuleInputs& inputs, const Mass& mass) const;
+};
+
+/// Whether a rule gives nearly everyone the same decision: its rarer decision goes to under 5% of
+/// people and to under a quarter as many as have the rarer outcome.
+bool is_nearly_constant(double selection_rate, double base_rate);
+
+}  // namespace evenhand

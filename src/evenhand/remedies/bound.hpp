@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "evenhand/remedies/method.hpp"
+
+/// What the methods that meet a stated bound have in common.
+namespace evenhand {
+
+/// Completes such a method with `--bound` as its strength, its tuning and its Price of Fairness.
+Method with_bound(Method method);
+
+/// Why no bound on this criterion can be met by choosing decisions; empty if one can.
+std::string bound_obstacle(const Material& material, const MethodOptions& options);
+
+/// Gives `model` its promise. Groups with fewer than `--min-group` people in a rate's denominator
+/// stay out of it, and are named in the model's notes. Refuses if fewer than two are left.
+void make_promise(Model& model, const Training& training, const MethodOptions& options);
+
+/// The widest gap of the criterion's rates among the counted groups; infinite if one is undefined.
+double gap_among(const std::vector<Confusion>& groups, const std::vector<bool>& counted,
+                 const Criterion& criterion);
+
+/// The model's confusion tables on the training rows.
+std::vector<Confusion> training_tallies(Training& training, const Model& model,
+                                        const MethodOptions& options);
+
+/// Refuses unless the model's decisions on the training rows keep its promise.
+void check_promise(Training& training, const Model& model, const MethodOptions& options);
+
+}  // namespace evenhand
