@@ -25,8 +25,6 @@ target_link_libraries(evenhand
 target_compile_definitions(evenhand PRIVATE EIGEN_DONT_PARALLELIZE)
 
 file(GLOB program_sources CONFIGURE_DEPENDS cli/*.cpp)
-if(program_sources)
-  add_executable(evenhand_program ${program_sources})
-  set_target_properties(evenhand_program PROPERTIES OUTPUT_NAME evenhand)
-  target_link_libraries(evenhand_program PRIVATE evenhand CLI11::CLI11)
-endif()
+add_executable(evenhand_program ${program_sources})
+set_target_properties(evenhand_program PROPERTIES OUTPUT_NAME evenhand)
+target_link_libraries(evenhand_program PRIVATE evenhand CLI11::CLI11)

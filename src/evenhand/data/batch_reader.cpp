@@ -64,8 +64,9 @@ Mass mass_of(Buffer<double> weights, Buffer<double> counts) {
 
 }  // namespace
 
-BatchReader::BatchReader(const Source& source, const Roles& roles, const std::vector<Input>& inputs)
-    : source_(source) {
+BatchReader::BatchReader(const Source& source, const Roles& roles, const std::vector<Input>& inputs,
+                         Keep keep)
+    : source_(source), keep_(keep) {
   using enum Input::Kind;
   for (const auto& exclusion : roles.exclude) {
     const auto [name, value] = split_assignment(exclusion, "--exclude", source.names());
@@ -147,7 +148,7 @@ BatchCohort BatchReader::read(Batch batch) const {
   at_batch_positions(result, [&] {
     for (std::size_t at = 0; at < slots_.size(); ++at) convert(batch.columns[at], slots_[at]);
   });
-  drop_unusable_rows(batch, result);
+  if (keep_ == Keep::usable_rows) drop_unusable_rows(batch, result);
 
   Cohort& cohort = result.cohort;
   Column weights;

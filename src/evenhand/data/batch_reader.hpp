@@ -21,8 +21,11 @@ struct BatchCohort {
 /// Sorts a batch's columns by role, checks their cells, and counts the rows that it leaves out.
 class BatchReader {
  public:
+  enum class Keep { usable_rows, every_row };
+
   /// `roles` is resolved against the source's names.
-  BatchReader(const Source& source, const Roles& roles, const std::vector<Input>& inputs);
+  BatchReader(const Source& source, const Roles& roles, const std::vector<Input>& inputs,
+              Keep keep = Keep::usable_rows);
 
   const Request& request() const { return request_; }
 
@@ -45,6 +48,7 @@ class BatchReader {
   void drop_unusable_rows(Batch& batch, BatchCohort& result) const;
 
   const Source& source_;
+  Keep keep_;
   Request request_;
   /// One for each requested column.
   std::vector<Slot> slots_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "evenhand/base/error.hpp"
@@ -43,6 +44,10 @@ std::size_t find_column(const std::vector<std::string>& names, std::string_view 
   }
   throw InputError(fmt::format("{}: {} could be any of the columns {}. Write it exactly.", option,
                                quote(name), quote_all(alike)));
+}
+
+bool has_column(const std::vector<std::string>& names, std::string_view name) {
+  return !name.empty() && std::ranges::find(names, fold(name), fold) != names.end();
 }
 
 void for_each_batch(Source& source, const Request& request,

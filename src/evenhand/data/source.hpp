@@ -92,6 +92,8 @@ class Sink {
 std::size_t find_column(const std::vector<std::string>& names, std::string_view name,
                         std::string_view option);
 
+bool has_column(const std::vector<std::string>& names, std::string_view name);
+
 /// `Source::scan`, with `Level::key` filled in and with any `RowError` from `work` reported as an
 /// `InputError` that names the place in the source.
 void for_each_batch(Source& source, const Request& request,

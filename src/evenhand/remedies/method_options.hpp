@@ -17,7 +17,7 @@ struct MethodOptions {
   std::string criterion;
   double tolerance = 0.05;
   double confidence = 0.95;
-  int seed = 42;
+  std::uint32_t seed = 42;
   int folds = 5;
 
   /// Unset means chosen by cross-validation.

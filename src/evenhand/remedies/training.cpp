@@ -95,7 +95,7 @@ void Training::train(Model& model, const Design& design, Values labels, Values w
 Model Training::baseline(const MethodOptions& options) {
   Model model = blank_model(options);
   if (!model.encoder) return model;
-  model.scorer = latest_baseline_ = memo(fmt::format("baseline {}", *options.l2), [&] {
+  model.scorer = latest_baseline_ = memo(fmt::format("plain model {}", *options.l2), [&] {
     train(model, weights(), options);
     return model.scorer;
   });
@@ -112,6 +112,10 @@ Outcomes Training::outcomes(const Model& model, const MethodOptions& options) {
   Buffer<double> scores =
       model.scorer == latest_baseline_ ? baseline_scores(options) : sample_.score(model);
   return {sample_.decide(model, scores), std::move(scores)};
+}
+
+void Training::forget(std::string_view method) {
+  std::erase_if(memos_, [&](const auto& entry) { return entry.first.starts_with(method); });
 }
 
 Vector Training::known_coefficients() const {

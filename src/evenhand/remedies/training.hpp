@@ -90,6 +90,8 @@ class Training {
     if (!slot) slot = std::make_shared<Value>(make());
     return *static_cast<Value*>(slot.get());
   }
+  /// Frees what is stored under keys that start with a method's name.
+  void forget(std::string_view method);
 
  private:
   const Material* material_;

@@ -1,0 +1,52 @@
+#include "evenhand/study/cross_validation.hpp"
+
+#include "evenhand/base/error.hpp"
+#include "evenhand/base/parallel.hpp"
+
+namespace evenhand {
+
+std::vector<Validated> cross_validate(const Method& method, Training& training,
+                                      const std::vector<MethodOptions>& variants,
+                                      const FoldVisitor& visit) {
+  std::vector<Validated> results;
+  results.reserve(variants.size());
+  for (const MethodOptions& options : variants) {
+    results.push_back(
+        {options, {Buffer<double>(training.size()), Buffer<double>(training.size())}});
+  }
+  std::deque<Fold>& folds = training.folds(variants.front());
+  std::vector<std::vector<std::string>> refusals(folds.size(),
+                                                 std::vector<std::string>(variants.size()));
+  parallel_for(
+      folds.size(),
+      [&](std::size_t at) {
+        Fold& fold = folds[at];
+        for (std::size_t variant = 0; variant < variants.size(); ++variant) {
+          try {
+            const Model model = fit_method(method, fold.training, variants[variant]);
+            const Buffer<double> scores = fold.held_out.score(model);
+            const Buffer<double> decisions = fold.held_out.decide(model, scores);
+            Outcomes& outcomes = results[variant].outcomes;
+            for (std::size_t i = 0; i < scores.size(); ++i) {
+              outcomes.scores[fold.positions[i]] = scores[i];
+              outcomes.decisions[fold.positions[i]] = decisions[i];
+            }
+            if (at == 0) results[variant].needs_group = model.needs_group();
+            if (visit) visit(variant, at, model, fold.held_out);
+          } catch (const Refusal& refusal) {
+            refusals[at][variant] = refusal.what();
+          }
+        }
+        fold.training.forget(method.name);
+      },
+      training.material().thread_safe());
+
+  for (const auto& in_fold : refusals) {
+    for (std::size_t variant = 0; variant < variants.size(); ++variant) {
+      if (results[variant].refusal.empty()) results[variant].refusal = in_fold[variant];
+    }
+  }
+  return results;
+}
+
+}  // namespace evenhand

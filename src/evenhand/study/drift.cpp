@@ -1,0 +1,219 @@
+#include "evenhand/study/drift.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "evenhand/base/parallel.hpp"
+#include "evenhand/base/text.hpp"
+#include "evenhand/stats/quantiles.hpp"
+#include "evenhand/study/audit_json.hpp"
+
+namespace evenhand {
+namespace {
+
+// A population stability index below this is customarily taken as no change.
+constexpr double kNotableIndex = 0.1;
+
+TrainingProfile::Histogram make_histogram(const Column& column, const Sample& sample) {
+  Buffer<double> values = take(column.numbers, sample.rows());
+  const Mass& mass = sample.mass();
+  double missing = 0;
+  for (std::size_t row = 0; row < values.size(); ++row)
+    missing += std::isnan(values[row]) ? or_one(mass.weight, row) : 0;
+  missing /= total_weight(mass.weight, values.size());
+  const Quantiles known(std::move(values), mass.weight, mass.people);
+
+  TrainingProfile::Histogram histogram{column.name};
+  double below = 0;
+  for (int tenth = 1; tenth < 10 && !known.empty(); ++tenth) {
+    // Just above the decile, so that a value which many share ends a band.
+    const double decile = known.at(tenth / 10.0);
+    const double share = known.share_up_to(decile);
+    if (share <= below) continue;
+    histogram.edges.push_back(std::nextafter(decile, kInfinity));
+    histogram.shares.push_back((share - below) * (1 - missing));
+    below = share;
+  }
+  histogram.shares.insert(histogram.shares.end(),
+                          {std::max(0.0, 1 - below) * (1 - missing), missing});
+  return histogram;
+}
+
+// The population stability index, and whether it is both notable and more than chance would give.
+// Without any change it is about chi-squared times 1/m + 1/n.
+std::pair<double, bool> stability(Values then, double then_size, Values now_weights,
+                                  double now_size, double tail) {
+  const double total = total_weight(now_weights, 0);
+  const double unseen = 0.5 / std::min(then_size, now_size);
+  double index = 0;
+  double freedom = -1;
+  for (std::size_t bin = 0; bin < now_weights.size(); ++bin) {
+    const double before = bin < then.size() ? then[bin] : 0;
+    const double after = now_weights[bin] / total;
+    if (before == 0 && after == 0) continue;
+    index += (after - before) * std::log(std::max(after, unseen) / std::max(before, unseen));
+    ++freedom;
+  }
+  if (freedom < 1) return {0, false};
+  const double least = chi_squared(index, freedom, tail).low;
+  return {index, index >= kNotableIndex && least > freedom * (1 / then_size + 1 / now_size)};
+}
+
+Json compare_groups(const TrainingProfile::Division& then, double then_size,
+                    const Grouping& grouping, const GroupingAudit& audit, const Amount& everybody,
+                    double confidence) {
+  std::vector<Group> groups = then.groups;
+  Vector shares(groups.size());
+  const std::vector<std::int32_t> matched = Model{.groups = then.groups}.match_groups(grouping);
+  for (std::size_t at = 0; at < grouping.size(); ++at) {
+    const double share = audit.groups[at].amount.weight / everybody.weight;
+    if (std::cmp_less(matched[at], then.groups.size())) {
+      shares[matched[at]] += share;
+    } else {
+      groups.push_back(grouping.groups[at]);
+      shares.push_back(share);
+    }
+  }
+  const double tail = tail_for_pairs(confidence, groups.size());
+  Json all = Json::array();
+  for (std::size_t at = 0; at < groups.size(); ++at) {
+    const double before = at < then.shares.size() ? std::clamp(then.shares[at], 0.0, 1.0) : 0;
+    const Interval change =
+        difference(wilson(std::min(1.0, shares[at]), everybody.effective(), tail),
+                   wilson(before, then_size, tail));
+    Json& json = all.emplace_back(group_json(groups[at]));
+    json.update({{"then", before},
+                 {"now", shares[at]},
+                 {"change", estimate_json({change})},
+                 {"moved", change.low > 0 || change.high < 0}});
+  }
+  return all;
+}
+
+Json compare_gaps(const TrainingProfile::Division& then, const GroupingAudit& audit) {
+  Json all = Json::object();
+  for (const auto& seen : then.gaps) {
+    const Gap* gap = audit.find(seen.criterion);
+    if (gap == nullptr || !audit.strata.empty()) continue;
+    const Interval& now = gap->widest.estimate.interval;
+    const Interval change = difference(now, {seen.value, seen.low, seen.high});
+    all[seen.criterion] = {{"then", estimate_json({{seen.value, seen.low, seen.high}})},
+                           {"now", estimate_json(gap->widest.estimate)},
+                           {"moved", change.low > 0 || change.high < 0}};
+  }
+  return all;
+}
+
+std::vector<std::size_t> categorical_features(const Model& model) {
+  std::vector<std::size_t> positions;
+  for (std::size_t at = 0; model.encoder && at < model.encoder->features().size(); ++at) {
+    if (!model.encoder->features()[at].numeric) positions.push_back(at);
+  }
+  return positions;
+}
+
+}  // namespace
+
+TrainingProfile profile_training(const Model& model, const Sample& sample, const Subjects& subjects,
+                                 const Audit& audit) {
+  const Amount& everybody = audit.overall.amount;
+  TrainingProfile profile{std::round(everybody.people), everybody.effective()};
+  for (std::size_t at = 0; at < audit.groupings.size(); ++at) {
+    const GroupingAudit& seen = audit.groupings[at];
+    auto& division =
+        profile.divisions.emplace_back(TrainingProfile::Division{subjects.groupings[at].columns});
+    for (std::size_t group = 0; group < seen.groups.size(); ++group) {
+      if (seen.groups[group].amount.weight == 0) continue;
+      division.groups.push_back(subjects.groupings[at].groups[group]);
+      division.shares.push_back(seen.groups[group].amount.weight / everybody.weight);
+    }
+    for (const Gap& gap : subjects.control ? seen.pooled_gaps : seen.gaps) {
+      const auto [value, low, high] = gap.widest.estimate.interval;
+      if (std::isfinite(high))
+        division.gaps.push_back({std::string(gap.criterion), value, low, high});
+    }
+  }
+  std::vector<const Column*> numeric;
+  for (const Input& input : model.inputs()) {
+    if (input.kind == Input::Kind::numbers) numeric.push_back(&sample.cohort().input(input.name));
+  }
+  if (!model.encoder) numeric.push_back(&sample.cohort().score);
+  profile.histograms.resize(numeric.size());
+  parallel_for(numeric.size(), [&](std::size_t at) {
+    profile.histograms[at] = make_histogram(*numeric[at], sample);
+  });
+  return profile;
+}
+
+InputTally::InputTally(const SavedModel& saved) : saved_(&saved) {
+  for (const auto& histogram : saved.profile.histograms)
+    weights_.emplace_back(histogram.shares.size());
+  for (const auto at : categorical_features(saved.model))
+    weights_.emplace_back(saved.model.encoder->features()[at].levels.size() + 1);
+}
+
+void InputTally::add(const Cohort& batch) {
+  auto weights = weights_.begin();
+  for (const auto& histogram : saved_->profile.histograms) {
+    const Column& column =
+        histogram.name == saved_->roles.score ? batch.score : batch.input(histogram.name);
+    for (std::size_t row = 0; row < column.numbers.size(); ++row) {
+      (*weights)[band_of(column.numbers[row], histogram.edges)] += or_one(batch.mass.weight, row);
+    }
+    ++weights;
+  }
+  for (const auto at : categorical_features(saved_->model)) {
+    const Encoder& encoder = *saved_->model.encoder;
+    const Column& column = batch.input(encoder.features()[at].name);
+    const std::vector<std::int32_t> matched = encoder.match_levels(at, column);
+    for (std::size_t row = 0; row < batch.rows; ++row) {
+      const std::int32_t level = matched[column.codes[row]];
+      (level < 0 ? weights->back() : (*weights)[level]) += or_one(batch.mass.weight, row);
+    }
+    ++weights;
+  }
+}
+
+void InputTally::add(const InputTally& other) {
+  for (std::size_t at = 0; at < weights_.size(); ++at)
+    add_scaled(weights_[at], 1, other.weights_[at]);
+}
+
+Json InputTally::compare(const Subjects& subjects, const Audit& audit, double confidence) const {
+  const TrainingProfile& profile = saved_->profile;
+  const Amount& everybody = audit.overall.amount;
+  Json groupings = Json::array();
+  for (std::size_t at = 0; at < subjects.groupings.size(); ++at) {
+    const Grouping& grouping = subjects.groupings[at];
+    const auto then = std::ranges::find_if(profile.divisions, [&](const auto& division) {
+      return std::ranges::equal(division.columns, grouping.columns, {}, fold, fold);
+    });
+    if (then == profile.divisions.end()) continue;
+    groupings.push_back({{"columns", grouping.columns},
+                         {"groups", compare_groups(*then, profile.effective_size, grouping,
+                                                   audit.groupings[at], everybody, confidence)},
+                         {"gaps", compare_gaps(*then, audit.groupings[at])}});
+  }
+
+  std::vector<std::pair<std::string, Values>> inputs;
+  inputs.reserve(weights_.size());
+  for (const auto& histogram : profile.histograms)
+    inputs.emplace_back(histogram.name, histogram.shares);
+  for (const auto at : categorical_features(saved_->model)) {
+    const Feature& feature = saved_->model.encoder->features()[at];
+    inputs.emplace_back(feature.name, feature.shares);
+  }
+  Json::array_t features;
+  for (std::size_t at = 0; at < inputs.size(); ++at) {
+    const auto [index, moved] = stability(inputs[at].second, profile.effective_size, weights_[at],
+                                          everybody.effective(), (1 - confidence) / inputs.size());
+    features.push_back({{"name", inputs[at].first}, {"stability_index", index}, {"moved", moved}});
+  }
+  std::ranges::stable_sort(features, std::greater(),
+                           [](const Json& json) { return json["stability_index"].get<double>(); });
+  return {{"training_people", number_json(profile.people)},
+          {"groupings", std::move(groupings)},
+          {"features", std::move(features)}};
+}
+
+}  // namespace evenhand

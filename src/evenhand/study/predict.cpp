@@ -1,0 +1,185 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <tuple>
+
+#include "evenhand/base/error.hpp"
+#include "evenhand/base/parallel.hpp"
+#include "evenhand/base/random.hpp"
+#include "evenhand/base/text.hpp"
+#include "evenhand/data/batch_reader.hpp"
+#include "evenhand/study/deployment.hpp"
+#include "evenhand/study/reasons.hpp"
+
+namespace evenhand {
+namespace {
+
+// A batch of results. Under a capacity its decisions wait until all have been ranked.
+struct Scored {
+  Batch output;
+  Buffer<double> margins;
+  Buffer<std::uint64_t> lots;
+  UnseenCounts unseen;
+
+  Buffer<std::int32_t>& decisions() { return output.columns[1].codes; }
+};
+
+// Each row's lot for breaking ties: a hash of its id, or else of all that the model reads.
+Buffer<std::uint64_t> draw_lots(Cohort& cohort, std::uint64_t seed) {
+  Buffer<std::uint64_t> lots(cohort.rows, Random(seed, "ties")());
+  if (!cohort.ids.name.empty()) {
+    for (std::size_t row = 0; row < cohort.rows; ++row)
+      lots[row] = hash_bytes(trim(cohort.ids.text(row)), lots[row]);
+    return lots;
+  }
+  for (const Column* column : cohort.columns()) {
+    for (std::size_t row = 0; row < cohort.rows; ++row) {
+      lots[row] = column->numeric ? hash_number(column->numbers[row], lots[row])
+                                  : hash_bytes(column->levels[column->codes[row]].key, lots[row]);
+    }
+  }
+  return lots;
+}
+
+Buffer<double> draw_thresholds(const Identifiers& ids, std::uint64_t seed) {
+  const std::uint64_t key = Random(seed, "thresholds")();
+  Buffer<double> draws(ids.size());
+  for (std::size_t row = 0; row < draws.size(); ++row) {
+    const std::string id = ids.text(row);
+    if (trim(id).empty())
+      throw RowError(row, "the id is empty, and this model keys each person's draw by it.");
+    draws[row] = unit_interval(hash_bytes(trim(id), key));
+  }
+  return draws;
+}
+
+Scored score_batch(Cohort cohort, const Deployment& deployment, const Model& model,
+                   const Job& job) {
+  const SavedModel& saved = *job.supplied.model;
+  const Grouping grouping = deployment.group(cohort);
+  Sample sample(cohort, grouping, all_rows(cohort.rows));
+  Scored scored{{cohort.rows}};
+  Buffer<double> scores = deployment.score(sample, scored.unseen);
+
+  Column decision{"decision", model.task == Task::regression};
+  if (decision.numeric) {
+    decision.numbers = scores;
+  } else {
+    for (const Class& each : saved.classes) decision.levels.push_back({each.text(), each.text()});
+    const DecisionRule& rule = model.rule;
+    const Buffer<double> draws =
+        rule.randomized() ? draw_thresholds(cohort.ids, rule.seed) : Buffer<double>();
+    scored.margins = sample.margins(model, scores, draws, rule.capacity.has_value());
+    decision.codes.resize(cohort.rows);
+    for (std::size_t row = 0; row < cohort.rows; ++row)
+      decision.codes[row] = scored.margins[row] >= 0 ? 1 : 0;
+    if (rule.capacity) scored.lots = draw_lots(cohort, rule.seed);
+  }
+  scored.output.columns.push_back({"score", true, std::move(scores)});
+  scored.output.columns.push_back(std::move(decision));
+  if (job.options.explain) {
+    for (Column& reason : main_reasons(model, sample, Names(saved.roles.names)))
+      scored.output.columns.push_back(std::move(reason));
+  }
+  scored.output.ids = std::move(cohort.ids);
+  return scored;
+}
+
+// Selects exactly `places` rows: by margin, then by lot, and among identical rows by order.
+void award_places(std::vector<Scored>& batches, double places) {
+  Buffer<double> margins;
+  for (const Scored& batch : batches) append(margins, batch.margins);
+  if (margins.empty()) return;
+  const double cut = last_margin(margins, {}, places);
+  std::vector<std::tuple<std::uint64_t, std::size_t, std::size_t>> tied;
+  for (std::size_t at = 0; at < batches.size(); ++at) {
+    Scored& batch = batches[at];
+    for (std::size_t row = 0; row < batch.output.rows; ++row) {
+      places -= batch.decisions()[row] = batch.margins[row] > cut ? 1 : 0;
+      if (batch.margins[row] == cut) tied.emplace_back(batch.lots[row], at, row);
+    }
+  }
+  const auto end = tied.begin() + std::min(tied.size(), static_cast<std::size_t>(places));
+  std::ranges::nth_element(tied, end);
+  for (const auto& [lot, at, row] : std::span(tied.begin(), end)) batches[at].decisions()[row] = 1;
+}
+
+Roles prediction_roles(Job& job, const Deployment& deployment) {
+  const std::vector<std::string>& names = job.data().names();
+  Roles roles{.score = job.roles().score, .id = job.roles().id};
+  const std::string& trained_id = job.supplied.model->roles.id;
+  if (roles.id.empty() && has_column(names, trained_id)) roles.id = trained_id;
+  if (roles.id.empty() && deployment.model().rule.randomized()) {
+    throw InputError(
+        "This model draws lots among thresholds. Give --id, so that each person always gets the "
+        "same draw.");
+  }
+  deployment.add_needed_roles(roles);
+  return resolve_roles(roles, names);
+}
+
+}  // namespace
+
+Result predict(Job& job) {
+  if (!job.supplied.model)
+    throw InputError("predict needs --model FILE, as saved by fit --output or compare --output.");
+  if (job.options.json && job.options.output.empty() && job.supplied.sink == nullptr) {
+    throw InputError(
+        "With --json, give --output too: the predictions cannot share standard output with it.");
+  }
+  const Deployment deployment(job);
+  const Model model = job.options.thresholds.empty()
+                          ? deployment.model()
+                          : deployment.at_threshold(job.options.thresholds[0]);
+  const bool ranked = model.rule.capacity.has_value();
+  const BatchReader reader(job.data(), prediction_roles(job, deployment), model.inputs(),
+                           BatchReader::Keep::every_row);
+  const std::unique_ptr<Sink> own_sink =
+      job.supplied.sink != nullptr ? nullptr : open_sink(job.options.output);
+  Sink& sink = own_sink ? *own_sink : *job.supplied.sink;
+
+  std::vector<Scored> waiting;
+  UnseenCounts unseen;
+  std::size_t selected = 0;
+  const auto write = [&](Scored& scored) -> InOrder {
+    const std::size_t count = std::ranges::count(scored.decisions(), 1);
+    return [&selected, count, rest = sink.write(std::move(scored.output))] {
+      selected += count;
+      rest();
+    };
+  };
+  for_each_batch(job.data(), reader.request(), [&](Batch&& batch) -> InOrder {
+    const std::size_t rows = batch.rows;
+    auto scored = std::make_shared<Scored>(
+        score_batch(reader.read(std::move(batch)).cohort, deployment, model, job));
+    return [&, rows, scored, written = ranked ? InOrder() : write(*scored)] {
+      job.ledger.read += rows;
+      for (const auto& [feature, count] : scored->unseen) unseen[feature] += count;
+      ranked ? void(waiting.push_back(std::move(*scored))) : written();
+    };
+  });
+  if (job.ledger.read == 0)
+    throw InputError(fmt::format("{} has no rows.", job.data().facts().name));
+
+  if (ranked) {
+    deployment.check_places(job.ledger.read);
+    award_places(waiting, model.rule.capacity->places(job.ledger.read));
+    const std::size_t wave = 4 * thread_count();
+    for (std::size_t first = 0; first < waiting.size(); first += wave) {
+      std::vector<InOrder> writes(std::min(wave, waiting.size() - first));
+      parallel_for(writes.size(), [&](std::size_t at) { writes[at] = write(waiting[first + at]); });
+      for (const InOrder& each : writes) each();
+    }
+  }
+  sink.finish();
+  add_source_facts(job.data(), job.ledger, job.notes);
+  for (const auto& [reason, count] : job.ledger.excluded)
+    job.note(fmt::format("Not scored: {} ({}).", reason, count));
+  deployment.note_unseen(unseen);
+  Json body = Json::object();
+  if (model.task == Task::binary) body["selected"] = selected;
+  return job.finish(std::move(body), job.supplied.model->classes);
+}
+
+}  // namespace evenhand

@@ -1,0 +1,298 @@
+#include "evenhand/study/study.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "evenhand/base/error.hpp"
+#include "evenhand/base/text.hpp"
+#include "evenhand/metrics/change.hpp"
+#include "evenhand/remedies/in/convex.hpp"
+#include "evenhand/study/audit_json.hpp"
+#include "evenhand/study/drift.hpp"
+#include "evenhand/study/model_json.hpp"
+
+namespace evenhand {
+namespace {
+
+bool takes_option(const Method& method, std::string_view option) {
+  return std::ranges::count(method.options, option) > 0;
+}
+
+// An option of a method that is not run would be ignored in silence.
+void reject_idle_options(const Options& options, const std::vector<const Method*>& named) {
+  for (const auto& name : options.typed) {
+    std::vector<std::string> owners;
+    for (const Method& method : methods()) {
+      if (takes_option(method, name)) owners.emplace_back(method.name);
+    }
+    if (owners.empty() || named.empty() || name == "min-group") continue;
+    if (std::ranges::none_of(named,
+                             [&](const Method* method) { return takes_option(*method, name); })) {
+      throw InputError(
+          fmt::format("--{} has no effect without --method {}.", name, join(owners, " or ")));
+    }
+  }
+}
+
+std::vector<std::string_view> reported_options(const Method& method, const Material& material) {
+  std::vector<std::string_view> names = method.options;
+  if (!material.features.empty() && !material.learner) names.emplace_back("l2");
+  names.insert(names.end(), {"threshold", "capacity"});
+  return names;
+}
+
+}  // namespace
+
+void Study::check_options(const std::vector<const Method*>& named) {
+  Options& options = job_.options;
+  Roles& roles = options.roles = resolve_roles(options.roles, job_.data().names());
+  const std::string_view command = command_name(job_.command);
+  if (roles.label.empty())
+    throw InputError(fmt::format("{} needs the true outcome: give --label COL.", command));
+  if (roles.task == Task::multiclass) {
+    throw InputError(
+        fmt::format("{} trains on binary and real labels. Name the classes with --positive and "
+                    "--negative; audit takes --task multiclass.",
+                    command));
+  }
+  if (roles.task == Task::regression &&
+      (options.method.capacity || !options.thresholds.empty() || options.given.contains("costs"))) {
+    throw InputError("--threshold, --capacity and --costs are for a binary label.");
+  }
+  const bool judges_a_gap = job_.command != Command::fit || named[0]->needs.groups;
+  if (judges_a_gap && roles.groups.empty()) {
+    throw InputError(fmt::format("{} needs a column of groups: give --group COL.",
+                                 job_.command == Command::fit ? named[0]->name : command));
+  }
+  if (judges_a_gap && roles.groups.size() > 1 && roles.remedy_groups.empty()) {
+    throw InputError(
+        fmt::format("There are several group columns: {}. Say with --remedy-group which a remedy "
+                    "is to act on; give it more than once for their intersection.",
+                    quote_all(roles.groups)));
+  }
+  if (job_.supplied.test != nullptr && options.typed.contains("test-size") &&
+      options.test_size > 0) {
+    throw InputError("Give --test or --test-size, not both.");
+  }
+  reject_idle_options(options, named);
+  criterion_ = &job_.choose_criterion(true, true);
+  if (!options.method.flip_column.empty()) {
+    const auto& names = job_.data().names();
+    options.method.flip_column =
+        names[find_column(names, options.method.flip_column, "--flip-column")];
+    if (options.method.flip_column == roles.label)
+      throw InputError(
+          "--flip-column cannot be the label, which is not known when the model decides.");
+  }
+}
+
+Split Study::read() {
+  const Options& options = job_.options;
+  const Roles& roles = options.roles;
+  const std::vector<Input> features = roles.score.empty()
+                                          ? choose_features(roles, job_.data().names(), job_.notes)
+                                          : std::vector<Input>();
+  GatherPlan plan{features};
+  const std::string& flipped = options.method.flip_column;
+  if (!flipped.empty() && std::ranges::count(features, flipped, &Input::name) == 0)
+    plan.inputs.push_back({flipped, Input::Kind::numbers});
+  Gathered gathered = job_.read(roles, std::move(plan));
+  Cohort& cohort = material_.cohort = std::move(gathered.cohort);
+
+  material_.people = number_people(cohort.ids);
+  if (!material_.people.empty()) {
+    job_.note(
+        "Some rows share an id. Splits keep them together, but intervals count each row as a "
+        "separate person, and so may be too narrow.");
+  }
+  const std::size_t first_held = gathered.first_source_rows;
+  const Split split =
+      job_.supplied.test == nullptr
+          ? split_rows(cohort.rows, options.test_size, options.method.seed, material_.people)
+          : Split{all_rows(first_held),
+                  rows_where(cohort.rows, [&](auto row) { return row >= first_held; })};
+  material_.features = job_.usable_features(cohort, features, split.train);
+  if (roles.score.empty() && material_.features.empty()) {
+    throw InputError(
+        "No column is left to use as a feature. Name some with --feature, or give a model's scores "
+        "with --score.");
+  }
+  if (job_.options.method.capacity) {
+    job_.options.method.capacity->among = total_weight(
+        Values(cohort.mass.people).first(cohort.mass.people.empty() ? 0 : first_held), first_held);
+  }
+  return split;
+}
+
+Study::Study(Job& job, const std::vector<const Method*>& named) : job_(job) {
+  check_options(named);
+  Split split = read();
+  const Roles& roles = job.roles();
+  Subjects everybody = job.make_subjects(material_.cohort, roles.groups);
+  const std::vector<std::string>& acted_on =
+      roles.groups.size() == 1 ? roles.groups : roles.remedy_groups;
+  material_.task = roles.task;
+  material_.classes = everybody.classes;
+  material_.grouping = group_by(material_.cohort, acted_on, Names(roles.names));
+  material_.learner = job.supplied.learner;
+  if (!acted_on.empty()) {
+    const auto same = [&](const Grouping& grouping) {
+      return std::ranges::is_permutation(grouping.columns, acted_on);
+    };
+    remedy_grouping_ =
+        std::ranges::find_if(everybody.groupings, same) - everybody.groupings.begin();
+    if (remedy_grouping_ == everybody.groupings.size())
+      everybody.groupings.push_back(material_.grouping);
+  }
+  for (const Method* method : named) {
+    const std::string why = obstacle_to(*method, material_, options_for(*method));
+    if (!why.empty())
+      throw InputError(fmt::format("--method {} does not apply: {}.", method->name, why));
+  }
+
+  train_ = everybody.take(split.train);
+  test_ = everybody.take(split.test);
+  settings_ = job.audit_settings(everybody, train_.labels, train_.mass.weight);
+  training_.emplace(material_, std::move(split.train));
+  held_out_.emplace(material_.cohort, material_.grouping, std::move(split.test));
+  if (!roles.score.empty() && roles.task == Task::binary && job.options.thresholds.empty() &&
+      !job.options.method.capacity && !are_probabilities(training_->baseline_scores({}))) {
+    job.note(
+        fmt::format("Column {} is not a probability and no --threshold was given, so the baseline "
+                    "uses the most accurate common threshold.",
+                    quote(roles.score)));
+  }
+}
+
+MethodOptions Study::options_for(const Method& method) const {
+  const Options& given = job_.options;
+  MethodOptions options = given.method;
+  options.method = method.name;
+  if (!given.thresholds.empty()) options.threshold = given.thresholds[0];
+  if (!given.lambdas.empty()) options.lambda = given.lambdas[0];
+  options.penalty = penalty_kind(material_.task, options);
+  return options;
+}
+
+Options Study::as_options(const MethodOptions& method) const {
+  const Options defaults;
+  const Method& chosen = find_method(method.method);
+  Options all = job_.options;
+  all.method = method;
+  all.methods = {method.method};
+  all.lambdas = method.lambda ? std::vector{*method.lambda} : defaults.lambdas;
+  // Only this method's own options are kept.
+  Options kept;
+  kept.data = all.data;
+  for (const OptionSpec& option : option_table()) {
+    if (option.section == "Remedies" && !takes_option(chosen, option.name)) continue;
+    for (const auto& value : option.get(all)) option.set(kept, value);
+  }
+  return kept;
+}
+
+Outcomes Study::score_test(const Model& model) {
+  Buffer<double> scores = held_out_->score(model);
+  return {held_out_->decide(model, scores), std::move(scores)};
+}
+
+Judged Study::judge(const Subjects& subjects, Outcomes outcomes, bool with_scores) const {
+  const bool shown = with_scores || criterion_->basis == Criterion::Basis::scores;
+  Buffer<double> withheld = shown ? Buffer<double>() : std::exchange(outcomes.scores, {});
+  Audit audit = audit_outcomes(subjects, outcomes, settings_);
+  if (!shown) outcomes.scores = std::move(withheld);
+  return {std::move(outcomes), std::move(audit)};
+}
+
+Json Study::audit_json(const Subjects& subjects, const Judged& judged, bool curves) const {
+  return evenhand::audit_json(judged.audit, subjects, settings_, curves);
+}
+
+Json Study::change_json(const Subjects& subjects, const Judged& baseline,
+                        const Judged& remedy) const {
+  const Values before = baseline.outcomes.decisions;
+  const Values after = remedy.outcomes.decisions;
+  const Costs& costs = job_.options.method.costs;
+  const auto rise = [&](const Costs& prices) {
+    return added_error(subjects, before, after, prices, settings_.confidence);
+  };
+  Json json = {{"rows", &subjects == &test_ ? "test" : "training"}};
+  const Interval errors = rise({});
+  if (subjects.task == Task::regression) {
+    json["squared_error"] = estimate_json({errors});
+  } else {
+    json["accuracy"] = estimate_json({{-errors.value, -errors.high, -errors.low}});
+    if (job_.options.given.contains("costs")) json["cost"] = estimate_json({rise(costs)});
+  }
+  if (!remedy_grouping_) return json;
+
+  const Grouping& grouping = subjects.groupings[*remedy_grouping_];
+  const GroupingAudit& then = baseline.audit.groupings[*remedy_grouping_];
+  const GroupingAudit& now = remedy.audit.groupings[*remedy_grouping_];
+  const std::vector<GroupChange> changes = count_changes(subjects, grouping, before, after);
+  for (std::size_t at = 0; at < changes.size(); ++at) {
+    Json& group = json["groups"].emplace_back(group_json(grouping.groups[at]));
+    group.update({{"n", number_json(std::round(now.groups[at].amount.people))},
+                  {"gain", number_json(changes[at].gain)},
+                  {"lose", number_json(changes[at].lose)}});
+    if (subjects.task == Task::regression) continue;
+    group.update({{"newly_selected", number_json(changes[at].newly_selected)},
+                  {"no_longer_selected", number_json(changes[at].no_longer_selected)}});
+  }
+  json["levels_down"] = levels_down(*criterion_, then, now);
+  for (const Gap& gap : now.gaps) {
+    if (const Gap* old = then.find(gap.criterion))
+      json["gaps"][std::string(gap.criterion)] = number_json(gap.value() - old->value());
+  }
+  return json;
+}
+
+Json Study::describe(const Model& model, const MethodOptions& options) const {
+  const Method& method = find_method(options.method);
+  const Options all = as_options(options);
+  Json json = roomy_object();
+  json.update({{"method", method.name},
+               {"stage", method.stage},
+               {"summary", method.summary},
+               {"options", options_json(Command::fit, all, reported_options(method, material_))},
+               {"needs_group", reads_group(model, job_.options.roles)},
+               {"command_line", command_line(Command::fit, all)}});
+  return json;
+}
+
+std::shared_ptr<const SavedModel> Study::save(const Model& model, const MethodOptions& options,
+                                              const Audit& audit) {
+  const Roles& roles = job_.roles();
+  SavedModel saved{model,
+                   {.task = roles.task,
+                    .label = roles.label,
+                    .score = roles.score,
+                    .groups = roles.groups,
+                    .bands = roles.bands,
+                    .names = roles.names,
+                    .weight = roles.weight,
+                    .count = roles.count,
+                    .id = roles.id},
+                   material_.classes,
+                   {},
+                   profile_training(model, training_->sample(), train_, audit)};
+  std::vector<std::string_view> names = reported_options(find_method(options.method), material_);
+  names.insert(names.end(), {"method", "criterion", "tolerance", "scale", "seed", "costs"});
+  const Options all = as_options(options);
+  for (const OptionSpec& option : option_table()) {
+    if (std::ranges::count(names, option.name) > 0 && !option.get(all).empty())
+      saved.settings[std::string(option.name)] = option.get(all);
+  }
+  return std::make_shared<const SavedModel>(std::move(saved));
+}
+
+Result Study::finish(Json&& body) {
+  body["split"] = {{"train", train_.rows}, {"test", test_.rows}};
+  body["features"] = material_.features;
+  body["remedy_grouping"] = remedy_grouping_ ? Json(*remedy_grouping_) : Json();
+  return job_.finish(std::move(body), material_.classes);
+}
+
+}  // namespace evenhand
