@@ -212,6 +212,14 @@ SavedModel read_format_1(const Json& json, std::shared_ptr<const Scorer> scorer)
            "its promise does not fit the groups");
   }
   saved.profile = read_profile(json.at("training"));
+  for (const auto& histogram : saved.profile.histograms) {
+    const auto is_its_input = [&](const Input& input) {
+      return input.name == histogram.name && input.kind == Input::Kind::numbers;
+    };
+    expect(std::ranges::any_of(model.inputs(), is_its_input) ||
+               (!model.encoder && histogram.name == saved.roles.score),
+           "a histogram has no numeric column");
+  }
   return saved;
 }
 
