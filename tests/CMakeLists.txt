@@ -8,7 +8,7 @@ foreach(layer base stats data metrics models remedies io study report)
   endif()
   add_executable(${layer}_test ${sources})
   target_include_directories(${layer}_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(${layer}_test PRIVATE evenhand GTest::gmock GTest::gtest_main)
+  target_link_libraries(${layer}_test PRIVATE evenhand PkgConfig::Highway GTest::gmock GTest::gtest_main)
   # Test code is cheaper to compile as one unit and barely optimised than to run.
   target_compile_options(${layer}_test PRIVATE -O0)
   set_target_properties(${layer}_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -138,6 +138,7 @@ Solution Newton::conclude(const Vector& last_step) const {
 }
 
 Solution Newton::solve(double l2, double lambda) {
+  passes_ = 0;
   l2_ = l2;
   lambda_ = lambda;
   const double strength = l2 / loss_.total_weight() * (loss_.task() == Task::regression ? 2 : 1);

@@ -80,13 +80,23 @@ class JointModel {
  public:
   explicit JointModel(const Evidence& evidence)
       : evidence_(evidence), mass_(evidence.cohort.mass.take(evidence.halves.train)) {
+    // Numbers that look like codes are given as categories too.
+    std::vector<Column> inputs;
+    for (const Binned& binned : evidence.binned) {
+      inputs.push_back(evidence.cohort.input(binned.name));
+      if (!binned.ordered || binned.size() <= 3 || !looks_like_codes(inputs.back())) continue;
+      Column& bins = inputs.emplace_back(Column{"\n" + binned.name, false, {}, binned.codes});
+      for (std::size_t bin = 0; bin < binned.size(); ++bin)
+        bins.levels.push_back({"", std::to_string(bin)});
+    }
     std::vector<Feature> features;
-    for (const auto& name : evidence.features)
-      features.push_back(learn_feature(evidence.cohort.input(name), evidence.halves.train, mass_));
+    features.reserve(inputs.size());
+    for (const Column& input : inputs)
+      features.push_back(learn_feature(input, evidence.halves.train, mass_));
     const Encoder encoder(std::move(features));
     ridge_ = Training::ridge(encoder, {});
-    learnt_ = encoder.encode(evidence.cohort.inputs, evidence.halves.train);
-    held_ = encoder.encode(evidence.cohort.inputs, evidence.halves.test);
+    learnt_ = encoder.encode(inputs, evidence.halves.train);
+    held_ = encoder.encode(inputs, evidence.halves.test);
   }
 
   Measure auc(Values target) const {

@@ -35,7 +35,7 @@ void describe_scorer(Json& json, const Model& model, const LinearScorer& scorer)
   json["loss"] = scorer.summary.loss;
   json["penalty"] = scorer.summary.penalty;
   json["l2"] = scorer.summary.l2;
-  json["passes"] = scorer.summary.passes;
+
   if (scorer.blocks.size() == 1)
     json["coefficients"] = coefficients_json(*model.encoder, scorer.blocks[0], scorer.label);
   for (std::size_t group = 0; group < model.groups.size(); ++group) {

@@ -1,0 +1,133 @@
+import json
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from program import PROGRAM, refusal, result
+from tables import gap_of, groups_of, people, save, value
+
+BINARY = {"label": "y", "group": "g", "ignore": "real"}
+
+
+def compare(folder, table, **options):
+    found = result("compare", save(folder, table), **(BINARY | options))
+    return found, found["recommendation"], {c["method"]: c for c in found["candidates"]}
+
+
+def test_the_recommended_model_meets_the_bound_and_is_the_one_saved(tmp_path):
+    table, model = people(5000), tmp_path / "model.json"
+    found, advice, candidates = compare(tmp_path, table, output=model)
+    assert gap_of(candidates["baseline"]["validation"])["verdict"] == "exceeds"
+    chosen = candidates[advice["method"]]
+    assert advice["status"] == "remedy"
+    assert gap_of(chosen["validation"])["value"] <= 0.05
+    assert gap_of(chosen["validation"])["verdict"] in advice["reason"]
+    assert [entry["method"] for entry in found["skipped"]] == ["flip"]
+
+    held = table.iloc[np.sort(np.random.RandomState(42).permutation(5000)[:1500])]
+    audited = result("audit", save(tmp_path, held, "held.csv"), model=model)
+    assert audited["overall"]["counts"] == chosen["test"]["overall"]["counts"]
+
+
+def test_each_candidates_command_fits_that_candidate(tmp_path):
+    _, _, candidates = compare(tmp_path, people(1500))
+    for candidate in candidates.values():
+        words = [PROGRAM, *candidate["command_line"][1:], "--json"]
+        fitted = json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
+        assert fitted["test"]["overall"]["counts"] == candidate["test"]["overall"]["counts"]
+
+
+def test_gains_and_losses_add_up_to_the_paired_cost(tmp_path):
+    _, _, candidates = compare(tmp_path, people(3000))
+    before = candidates["baseline"]["test"]
+    for candidate in candidates.values():
+        change, after = candidate["change"], candidate["test"]
+        rise = value(after["overall"], "accuracy") - value(before["overall"], "accuracy")
+        assert change["accuracy"]["value"] == pytest.approx(rise)
+        assert change["accuracy"]["low"] - 1e-12 <= rise <= change["accuracy"]["high"] + 1e-12
+        for group in change["groups"]:
+            right = [
+                value(groups_of(audit)[group["name"]], "accuracy") * group["n"]
+                for audit in (before, after)
+            ]
+            assert group["gain"] - group["lose"] == pytest.approx(right[1] - right[0])
+        for criterion, moved in change["gaps"].items():
+            assert moved == pytest.approx(
+                gap_of(after, criterion)["value"] - gap_of(before, criterion)["value"]
+            )
+
+
+def test_no_remedy_is_needed_when_groups_are_alike(tmp_path):
+    table = people(30_000).assign(g=np.random.default_rng(1).choice(["a", "b"], 30_000))
+    _, advice, _ = compare(tmp_path, table)
+    assert (advice["method"], advice["status"]) == ("baseline", "no_remedy_needed")
+
+
+def test_none_meets_the_bound(tmp_path):
+    model = tmp_path / "model.json"
+    found, advice, _ = compare(
+        tmp_path, people(4000), method="class-weight", tolerance=0.01, output=model
+    )
+    assert (advice["method"], advice["status"]) == (None, "none_meets_bound")
+    assert not model.exists()
+    assert "--output was not written" in " ".join(found["notes"])
+
+
+def test_too_little_data_to_tell(tmp_path):
+    _, advice, _ = compare(tmp_path, people(50))
+    assert (advice["method"], advice["status"]) == (None, "too_little_data")
+
+
+def test_one_decision_for_everybody_is_never_recommended(tmp_path):
+    _, advice, candidates = compare(
+        tmp_path, people(4000), method="class-weight", class_weight="1=5000"
+    )
+    assert gap_of(candidates["class-weight"]["validation"])["value"] < 0.05
+    assert candidates["class-weight"]["nearly_constant"]
+    assert advice["method"] is None
+
+
+def test_oversampling_is_recommended_only_when_named(tmp_path):
+    # Only the group tells base rates apart, so equal base rates remove the gap.
+    rng = np.random.default_rng(0)
+    group, label = rng.integers(2, size=6000), rng.random(6000)
+    label = (label < 0.3 + 0.4 * group).astype(int)
+    table = pd.DataFrame({"g": group, "y": label, "x": rng.normal(2 * label).round(3), "real": 0})
+    assert (
+        compare(tmp_path, table, feature=["x", "g"], method="oversample")[1]["method"]
+        == "oversample"
+    )
+    assert compare(tmp_path, table, feature=["x", "g"])[1]["method"] not in (None, "oversample")
+
+
+def test_group_blind_leaves_out_methods_that_need_the_group(tmp_path):
+    found, _, candidates = compare(tmp_path, people(1500), group_blind=True)
+    assert not any(candidate["needs_group"] for candidate in candidates.values())
+    assert {"decorrelate", "repair", "thresholds"} <= {
+        entry["method"] for entry in found["skipped"]
+    }
+    assert "--feature" in refusal(
+        "compare", save(tmp_path, people()), feature=["x", "g"], group_blind=True, **BINARY
+    )
+
+
+def test_options_given_are_kept_and_others_tuned(tmp_path):
+    _, _, candidates = compare(tmp_path, people(1500), method=["convex", "decorrelate"], amount=0.3)
+    assert list(candidates) == ["baseline", "decorrelate", "convex"]
+    assert candidates["decorrelate"]["options"]["amount"] == 0.3
+    tried = candidates["convex"]["tuning"]
+    assert len(tried) == 10
+    assert candidates["convex"]["options"] in [trial["options"] for trial in tried]
+
+
+def test_regression_and_given_scores(tmp_path):
+    _, advice, candidates = compare(
+        tmp_path, people(20_000), task="regression", label="real", ignore="y", tolerance=0.1
+    )
+    assert set(candidates) == {"baseline", "decorrelate", "repair", "group-weight", "convex"}
+    gap = gap_of(candidates[advice["method"]]["validation"], "mean_parity")
+    assert gap["value"] <= gap["tolerance"]
+    _, advice, candidates = compare(tmp_path, people(5000), score="x")
+    assert list(candidates) == ["baseline", "thresholds"]
+    assert advice["method"] == "thresholds"
