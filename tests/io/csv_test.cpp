@@ -131,6 +131,11 @@ TEST(DecimalMark, IsAskedForWhenNothingSettlesIt) {
   EXPECT_EQ(numbers_in("a,pay\nx,1.234\n")[0][1], "1.234");
 }
 
+TEST(DecimalMark, OfACommaSeparatedFileIsNotOverturnedByListsOfCodes) {
+  EXPECT_THAT(fault_in("codes,mark\n\"1,2\",3.125\n"),
+              AllOf(HasSubstr("'3.125'"), HasSubstr("--decimal")));
+}
+
 TEST(DecimalMark, IsOneForTheWholeFile) {
   EXPECT_THAT(fault_in("a;b\n0,5;1\n1,5;1\n2.5;1\n"),
               AllOf(HasSubstr("line 4"), HasSubstr("--decimal")));

@@ -10,6 +10,7 @@ import threading
 import uuid
 import zipfile
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pyarrow as pa
@@ -238,3 +239,20 @@ def test_a_stray_word_in_a_sheet_is_named_with_its_row(tmp_path):
 )
 def test_what_is_not_read_gets_advice(content, advice, tmp_path):
     assert advice in refusal("audit", save(tmp_path, content), **AUDIT)
+
+
+@pytest.mark.parametrize("rows_in_group", [70_001, 200_000])
+def test_bulky_and_sparse_parquet_columns_stay_in_step(rows_in_group, tmp_path):
+    draw = np.random.default_rng(1)
+    scores = draw.random(200_000)
+    rows = pd.DataFrame(
+        {"g": draw.choice(["a", "b", None], 200_000), "s": scores, "y": scores > 0.5}
+    )
+    rows.to_parquet(tmp_path / "rows.parquet", row_group_size=rows_in_group)
+    audit = result("audit", tmp_path / "rows.parquet", group="g", score="s", label="y")
+    assert audit["overall"]["counts"] == {
+        "tp": rows.y.sum(),
+        "fp": 0,
+        "tn": (~rows.y).sum(),
+        "fn": 0,
+    }

@@ -20,7 +20,7 @@ namespace {
 // `value(row)` gives an optional.
 template <class Builder, class Value>
 std::shared_ptr<arrow::Array> build_array(std::size_t rows, const Value& value) {
-  Builder builder;
+  Builder builder(memory_pool());
   require_ok(builder.Reserve(static_cast<std::int64_t>(rows)));
   for (std::size_t row = 0; row < rows; ++row) {
     const auto& cell = value(row);

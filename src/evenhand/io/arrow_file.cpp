@@ -40,7 +40,8 @@ class BytesFile : public arrow::io::RandomAccessFile {
   }
 
   Piece Read(std::int64_t wanted) override {
-    ARROW_ASSIGN_OR_RAISE(std::shared_ptr piece, arrow::AllocateBuffer(available(wanted)));
+    ARROW_ASSIGN_OR_RAISE(std::shared_ptr piece,
+                          arrow::AllocateBuffer(available(wanted), memory_pool()));
     ARROW_RETURN_NOT_OK(Read(piece->size(), piece->mutable_data()));
     return piece;
   }

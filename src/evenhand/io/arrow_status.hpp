@@ -1,5 +1,6 @@
 #pragma once
 
+#include <arrow/memory_pool.h>
 #include <arrow/result.h>
 #include <arrow/status.h>
 #include <parquet/exception.h>
@@ -16,6 +17,9 @@ class ArrowError : public InputError {
  public:
   using InputError::InputError;
 };
+
+/// Arrow's own pool keeps much memory for each thread, and is no faster here.
+inline arrow::MemoryPool* memory_pool() { return arrow::system_memory_pool(); }
 
 inline void require_ok(const arrow::Status& status) {
   if (status.IsOutOfMemory()) throw std::bad_alloc();

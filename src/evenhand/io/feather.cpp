@@ -18,7 +18,7 @@ class FeatherFile {
  public:
   explicit FeatherFile(SharedBytes bytes)
       : bytes_(std::move(bytes)),
-        counted_(arrow::default_memory_pool()),
+        counted_(memory_pool()),
         capped_(&counted_, static_cast<std::int64_t>(most_unpacked(bytes_->size()))) {}
 
   struct Pass {

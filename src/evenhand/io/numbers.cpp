@@ -208,7 +208,7 @@ Notation MarkEvidence::verdict(bool presume_point) const {
   if (!found()) return {'.', presume_point, presume_point};
   const bool unanimous = for_point_ == 0 || for_comma_ == 0;
   const char mark = for_comma_ > for_point_ ? ',' : '.';
-  return {mark, unanimous || (presume_point && mark == '.'), unanimous};
+  return {mark, presume_point ? mark == '.' : unanimous, unanimous};
 }
 
 const Notation& NumberReader::notation() const {

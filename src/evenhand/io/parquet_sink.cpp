@@ -71,11 +71,14 @@ class ParquetSink : public Sink {
   // Scores hardly compress and ids do not repeat, so only words are worth encoding.
   void start(const std::shared_ptr<arrow::Schema>& schema, const std::vector<std::string>& words) {
     parquet::WriterProperties::Builder properties;
-    properties.disable_dictionary()->disable_statistics()->disable_write_page_index();
+    properties.memory_pool(memory_pool())
+        ->disable_dictionary()
+        ->disable_statistics()
+        ->disable_write_page_index();
     properties.max_row_group_length(std::int64_t{1} << 18)->write_batch_size(8192);
     for (const auto& name : words) properties.enable_dictionary(name);
-    writer_ = value_of(parquet::arrow::FileWriter::Open(*schema, arrow::default_memory_pool(),
-                                                        output_, properties.build()));
+    writer_ = value_of(
+        parquet::arrow::FileWriter::Open(*schema, memory_pool(), output_, properties.build()));
   }
 
   std::shared_ptr<ParquetOutput> output_;

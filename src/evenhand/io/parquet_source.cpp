@@ -7,6 +7,7 @@
 #include <parquet/arrow/schema.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "evenhand/base/text.hpp"
@@ -32,17 +33,17 @@ struct ParquetFile {
 
   SharedBytes open() const { return bytes ? bytes : Bytes::open(partition.path); }
 
-  std::unique_ptr<parquet::arrow::FileReader> reader(
-      parquet::ArrowReaderProperties properties = parquet::ArrowReaderProperties()) const {
-    parquet::ReaderProperties streamed;
-    streamed.enable_buffered_stream();
-    streamed.set_buffer_size(kMebibyte / 16);
-    streamed.set_page_checksum_verification(true);
+  /// Unless `streamed`, each column of a row group is held whole, as it is stored.
+  std::unique_ptr<parquet::arrow::FileReader> reader(parquet::ArrowReaderProperties properties,
+                                                     bool streamed) const {
+    parquet::ReaderProperties pages(memory_pool());
+    if (streamed) pages.enable_buffered_stream();
+    pages.set_page_checksum_verification(true);
     properties.set_pre_buffer(false);
     properties.set_use_threads(false);
     parquet::arrow::FileReaderBuilder builder;
-    require_ok(builder.Open(arrow_file(open()), streamed, metadata));
-    return value_of(builder.properties(properties)->Build());
+    require_ok(builder.Open(arrow_file(open()), pages, metadata));
+    return value_of(builder.memory_pool(memory_pool())->properties(properties)->Build());
   }
 };
 
@@ -71,7 +72,6 @@ class RowGroupBatches {
     parquet::ArrowReaderProperties properties;
     properties.set_batch_size(static_cast<std::int64_t>(rows_in_batch));
     const parquet::SchemaDescriptor& schema = *file.metadata->schema();
-    std::vector<int> leaves;
     std::size_t packed = 0;
     std::size_t unpacked = 0;
     for (const int place : places) {
@@ -79,31 +79,38 @@ class RowGroupBatches {
       if (field >= file.schema->num_fields()) continue;
       const auto& node = *schema.group_node()->field(field);
       if (!node.is_primitive() || node.is_repeated()) continue;
-      leaves.push_back(schema.ColumnIndex(node));
-      decoded_.push_back(place);
-      const auto chunk = metadata->ColumnChunk(leaves.back());
-      properties.set_read_dictionary(leaves.back(), is_all_dictionary(*chunk));
+      const int leaf = schema.ColumnIndex(node);
+      const auto chunk = metadata->ColumnChunk(leaf);
+      properties.set_read_dictionary(leaf, is_all_dictionary(*chunk));
+      // Arrow's stream buffer grows without end on small pages, so only bulky columns use it.
+      Decoder& decoder = decoders_[chunk->total_compressed_size() / 2 > left_ ? 1 : 0];
+      decoder.leaves.push_back(leaf);
+      decoder.places.push_back(place);
       packed += chunk->total_compressed_size();
       unpacked += chunk->total_uncompressed_size();
     }
     if (unpacked > most_unpacked(packed)) {
       throw ArrowError("a row group unpacks to more than the limit on unpacked size.");
     }
-    reader_ = file.reader(properties);
-    if (!leaves.empty()) batches_ = value_of(reader_->GetRecordBatchReader({group}, leaves));
+    for (Decoder& decoder : decoders_) {
+      if (decoder.leaves.empty()) continue;
+      decoder.file = file.reader(properties, &decoder == &decoders_[1]);
+      decoder.batches = value_of(decoder.file->GetRecordBatchReader({group}, decoder.leaves));
+    }
   }
 
   bool finished() const { return left_ <= 0; }
 
   Arrays next() {
     Arrays arrays{std::min<std::size_t>(left_, rows_in_batch_)};
-    if (batches_) {
-      const auto batch = value_of(batches_->Next());
-      if (!batch) throw ArrowError("it holds fewer rows than it declares.");
+    for (const Decoder& decoder : decoders_) {
+      if (!decoder.batches) continue;
+      const auto batch = value_of(decoder.batches->Next());
+      if (!batch || std::cmp_not_equal(batch->num_rows(), arrays.rows))
+        throw ArrowError("it misstates its number of rows.");
       require_ok(batch->Validate());
-      arrays.rows = batch->num_rows();
       for (int i = 0; i < batch->num_columns(); ++i)
-        arrays.by_place[decoded_[i]] = batch->column(i);
+        arrays.by_place[decoder.places[i]] = batch->column(i);
     }
     const auto rows = static_cast<std::int64_t>(arrays.rows);
     left_ -= rows;
@@ -114,6 +121,13 @@ class RowGroupBatches {
   }
 
  private:
+  struct Decoder {
+    std::vector<int> leaves;
+    std::vector<int> places;
+    std::unique_ptr<parquet::arrow::FileReader> file;
+    std::unique_ptr<arrow::RecordBatchReader> batches;
+  };
+
   // A partition's value in every row; or, for a nested column, just its type, to be refused.
   std::shared_ptr<arrow::Array> stand_in(int place, std::int64_t rows) const {
     const auto key = std::cmp_less(file_.origins[place], file_.schema->num_fields())
@@ -128,11 +142,9 @@ class RowGroupBatches {
 
   const ParquetFile& file_;
   std::vector<int> places_;
-  std::vector<int> decoded_;
   std::size_t rows_in_batch_;
   std::int64_t left_;
-  std::unique_ptr<parquet::arrow::FileReader> reader_;
-  std::unique_ptr<arrow::RecordBatchReader> batches_;
+  std::array<Decoder, 2> decoders_;
 };
 
 class ParquetSource : public TableSource {
@@ -145,7 +157,7 @@ class ParquetSource : public TableSource {
         files_(std::move(files)) {
     for (ParquetFile& file : files_) {
       reading(file.partition.path, "Parquet", [&] {
-        const auto reader = file.reader();
+        const auto reader = file.reader(parquet::ArrowReaderProperties(), false);
         file.metadata = reader->parquet_reader()->metadata();
         require_ok(reader->GetSchema(&file.schema));
         match_columns(file);
