@@ -131,6 +131,9 @@ DecisionRule read_rule(const Json& json, std::size_t groups) {
     for (const Json& cut : mixture.get_ref<const Json::array_t&>())
       cuts.push_back({read_threshold(cut), cut.at("share")});
     expect(!cuts.empty(), "a group has no threshold");
+    double total = 0;
+    for (const Cut& cut : cuts) total += cut.share >= 0 ? cut.share : kInfinity;
+    expect(std::abs(total - 1) < 1e-6, "the shares of a group's thresholds do not add up to 1");
   }
   expect(rule.group_cuts.empty() || rule.group_cuts.size() == groups,
          "the thresholds do not fit the groups");
