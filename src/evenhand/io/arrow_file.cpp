@@ -2,6 +2,7 @@
 
 #include <arrow/buffer.h>
 #include <arrow/io/interfaces.h>
+#include <arrow/util/future.h>
 
 #include <algorithm>
 
@@ -14,6 +15,8 @@ class BytesFile : public arrow::io::RandomAccessFile {
  public:
   using Count = arrow::Result<std::int64_t>;
   using Piece = arrow::Result<std::shared_ptr<arrow::Buffer>>;
+  using Promised = arrow::Future<std::shared_ptr<arrow::Buffer>>;
+  using RandomAccessFile::ReadAsync;
   using RandomAccessFile::ReadAt;
 
   explicit BytesFile(SharedBytes bytes) : bytes_(std::move(bytes)) {}
@@ -44,6 +47,17 @@ class BytesFile : public arrow::io::RandomAccessFile {
                           arrow::AllocateBuffer(available(wanted), memory_pool()));
     ARROW_RETURN_NOT_OK(Read(piece->size(), piece->mutable_data()));
     return piece;
+  }
+
+  // At once, on this thread. Arrow's own threads would let go of buffers at a time of their
+  // choosing, perhaps after the pool that they came from is gone.
+  Promised ReadAsync(const arrow::io::IOContext& /*context*/, std::int64_t position,
+                     std::int64_t wanted, bool allow_short_read) override {
+    return Promised::MakeFinished(ReadAt(position, wanted, allow_short_read));
+  }
+  Promised ReadAsync(const arrow::io::IOContext& context, std::int64_t position,
+                     std::int64_t wanted) override {
+    return ReadAsync(context, position, wanted, true);
   }
 
  private:

@@ -18,7 +18,7 @@ class ArrowError : public InputError {
   using InputError::InputError;
 };
 
-/// Arrow's own pool keeps much memory for each thread, and is no faster here.
+/// For Parquet and Feather, on which Arrow's own pool keeps far more memory and is no faster.
 inline arrow::MemoryPool* memory_pool() { return arrow::system_memory_pool(); }
 
 inline void require_ok(const arrow::Status& status) {

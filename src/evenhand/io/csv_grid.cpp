@@ -105,7 +105,7 @@ Grid::Grid(std::string_view text, Dialect dialect, std::size_t width, std::size_
       wide_row = last == std::string_view::npos ? 0 : last + 2;  // just past the row before
       return arrow::csv::InvalidRowResult::Error;
     };
-    parser_ = std::make_unique<arrow::csv::BlockParser>(memory_pool(), options, width_, -1,
+    parser_ = std::make_unique<arrow::csv::BlockParser>(options, width_, -1,
                                                         std::min(most_rows, kCellsInGrid / width_));
     std::uint32_t length = 0;
     const arrow::Status status = parser_->Parse(text, &length);
