@@ -1,43 +1,91 @@
-#include <fmt/core.h>
+#include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
+#include <new>
 #include <nlohmann/json.hpp>
 
 #include "cli/arguments.hpp"
+#include "cli/console.hpp"
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/monitor.hpp"
+#include "evenhand/io/files.hpp"
+#include "evenhand/report/plain_text.hpp"
+#include "evenhand/report/report.hpp"
 #include "evenhand/study/run.hpp"
 
+namespace evenhand::cli {
 namespace {
 
-evenhand::Monitor monitor;
+constexpr int kInterrupted = 128 + SIGINT;
+
+Monitor monitor;
+
+// The run unwinds at its next check. Should it be deep in one long step, the alarm ends it.
+void on_interrupt(int) {
+  if (monitor.cancelled.exchange(true)) return;
+  std::signal(SIGALRM, [](int) { _exit(kInterrupted); });
+  alarm(1);
+}
+
+Result run_with_progress(const Invocation& invocation) {
+  const bool prints_rows = invocation.command == Command::predict &&
+                           invocation.options.output.empty() && isatty(STDOUT_FILENO) != 0;
+  if (prints_rows) return run(invocation.command, invocation.options);
+  ProgressBar bar;
+  monitor.on_progress = [&](std::string_view stage, double done) { bar.update(stage, done); };
+  return run(invocation.command, invocation.options);
+}
 
 int run_program(int count, const char* const* words) {
-  using namespace evenhand;
-  const auto invocation = cli::parse_arguments(count, words);
-  if (!invocation) return 0;
   const MonitorScope scope(&monitor);
-  const Result result = run(invocation->command, invocation->options);
-  for (const auto& note : result.json->at("notes"))
-    fmt::print(stderr, "Note: {}\n", note.get<std::string>());
-  if (invocation->command != Command::predict || invocation->options.json)
-    fmt::print("{}\n", result.json->dump(2));
+  const auto invocation = parse_arguments(count, words);
+  if (!invocation) {
+    if (std::fflush(stdout) != 0) throw Error("cannot write standard output.");
+    return 0;
+  }
+  const Options& options = invocation->options;
+  if (!options.report.empty()) check_report_path(options.report);
+
+  const Result result = run_with_progress(*invocation);
+  monitor.on_progress = nullptr;
+  const Json& json = *result.json;
+  for (const auto& note : json.at("notes"))
+    tell("Note: ", report::printable(note.get<std::string>()));
+  if (!options.report.empty()) write_report(json, options.report, options.min_cell);
+  if (options.json) {
+    // On a terminal, escapes keep users' text harmless and leave the JSON's meaning as it is.
+    const bool escaped = isatty(STDOUT_FILENO) != 0;
+    write_file("-", json.dump(2, ' ', escaped, Json::error_handler_t::replace) + "\n");
+  } else if (invocation->command != Command::predict) {
+    write_file("-", render_terminal(json, output_style()));
+  }
+  if (result.model && !options.output.empty()) tell("Model: ", options.output);
+  if (!options.report.empty()) tell("Report: ", options.report);
   return result.status;
 }
 
 }  // namespace
+}  // namespace evenhand::cli
 
 int main(int count, char** words) {
-  std::signal(SIGINT, [](int) { monitor.cancelled = true; });
+  using namespace evenhand;
+  std::signal(SIGINT, cli::on_interrupt);
   try {
-    return run_program(count, words);
-  } catch (const evenhand::Cancelled&) {
-    return 130;
-  } catch (const evenhand::InputError& error) {
-    fmt::print(stderr, "evenhand: {}\n", error.what());
+    return cli::run_program(count, words);
+  } catch (const Cancelled&) {
+    return cli::kInterrupted;
+  } catch (const InputError& error) {
+    cli::tell("evenhand: ", error.what());
     return 2;
+  } catch (const std::bad_alloc&) {
+    std::fputs(
+        "evenhand: out of memory. Use fewer rows, leave out columns with many categories with "
+        "--ignore, or lower --threads.\n",
+        stderr);
+    return 1;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "evenhand: {}\n", error.what());
+    cli::tell("evenhand: ", error.what());
     return 1;
   }
 }

@@ -7,19 +7,20 @@
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/io/files.hpp"
+#include "evenhand/report/renderers.hpp"
+#include "evenhand/report/sections.hpp"
 
 namespace evenhand {
 
-std::string render_terminal(const Json& result, const TerminalStyle&) {
-  return fmt::format("evenhand {}: {} rows used\n", result["command"].get<std::string>(),
-                     result["rows"]["used"].dump());
+std::string render_terminal(const Json& result, const TerminalStyle& style) {
+  return report::to_terminal(report::compose(result, false), style);
 }
 
 std::string render_html_fragment(const Json& result) {
-  return "<div>" + render_terminal(result, {}) + "</div>";
+  return "<div>" + result["command"].get<std::string>() + "</div>";
 }
 
-std::string render_markdown(const Json& result, int) { return render_terminal(result, {}); }
+std::string render_markdown(const Json& result, int) { return result["command"]; }
 
 std::string render_html(const Json& result, int) {
   return "<!doctype html>" + render_html_fragment(result);
