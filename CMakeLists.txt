@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(evenhand VERSION 0.1.0 LANGUAGES CXX)
 
 option(EVENHAND_TESTS "Build the tests" OFF)
+option(EVENHAND_PYTHON "Build the Python package" OFF)
 option(EVENHAND_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -27,6 +28,10 @@ endif()
 
 include(Dependencies)
 add_subdirectory(src)
+if(EVENHAND_PYTHON)
+  add_subdirectory(python)
+endif()
+include(Install)
 
 if(EVENHAND_TESTS)
   enable_testing()

@@ -8,6 +8,7 @@
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/data/groups.hpp"
+#include "evenhand/stats/quantiles.hpp"
 
 namespace evenhand {
 namespace {
@@ -20,7 +21,9 @@ void leave_out(Batch& batch, BatchCohort& result, const std::string& reason,
   while (first < batch.rows && !drop(first)) ++first;
   if (first == batch.rows) return;
   const Rows kept = rows_where(batch.rows, [&](std::size_t row) { return !drop(row); });
-  result.ledger.exclude(reason, batch.rows - kept.size());
+  const double before = total_weight(result.cohort.merged_rows, batch.rows);
+  for (Buffer<double>* sum : result.cohort.sums()) *sum = take(*sum, kept);
+  result.ledger.exclude(reason, before - total_weight(result.cohort.merged_rows, kept.size()));
   result.positions = result.positions.empty() ? kept : take(result.positions, kept);
   for (Column& column : batch.columns) column = column.take(kept);
   batch.ids = batch.ids.take(kept);
@@ -66,7 +69,7 @@ Mass mass_of(Buffer<double> weights, Buffer<double> counts) {
 
 BatchReader::BatchReader(const Source& source, const Roles& roles, const std::vector<Input>& inputs,
                          Keep keep)
-    : source_(source), keep_(keep) {
+    : source_(source), keep_(keep), summed_(roles.summed) {
   using enum Input::Kind;
   for (const auto& exclusion : roles.exclude) {
     const auto [name, value] = split_assignment(exclusion, "--exclude", source.names());
@@ -86,6 +89,8 @@ BatchReader::BatchReader(const Source& source, const Roles& roles, const std::ve
   add({Use::score, roles.score, numbers}, "--score");
   add({Use::weight, roles.weight, numbers}, "--weight");
   add({Use::count, roles.count, numbers}, "--count");
+  for (const auto total : std::span(kCellTotals).first(summed_ ? kCellTotals.size() : 0))
+    request_.columns.push_back({find_column(source.names(), total, "Totals"), ReadAs::numbers});
   if (!roles.id.empty()) request_.id = find_column(source.names(), roles.id, "--id");
 }
 
@@ -143,7 +148,12 @@ void BatchReader::drop_unusable_rows(Batch& batch, BatchCohort& result) const {
 
 BatchCohort BatchReader::read(Batch batch) const {
   BatchCohort result;
-  result.ledger.read = batch.rows;
+  for (std::size_t at = slots_.size(); at < batch.columns.size(); ++at) {
+    require_numbers(batch.columns[at], source_);
+    *result.cohort.sums()[at - slots_.size()] = std::move(batch.columns[at].numbers);
+  }
+  batch.columns.resize(slots_.size());
+  result.ledger.read = total_weight(result.cohort.merged_rows, batch.rows);
   apply_exclusions(batch, result);
   at_batch_positions(result, [&] {
     for (std::size_t at = 0; at < slots_.size(); ++at) convert(batch.columns[at], slots_[at]);
@@ -185,7 +195,8 @@ BatchCohort BatchReader::read(Batch batch) const {
     }
   }
   cohort.rows = batch.rows;
-  cohort.mass = mass_of(std::move(weights.numbers), std::move(counts.numbers));
+  if (!summed_) cohort.mass = mass_of(std::move(weights.numbers), std::move(counts.numbers));
+  if (weights.name.empty()) cohort.mass.squares.clear();
   cohort.ids = std::move(batch.ids);
   return result;
 }

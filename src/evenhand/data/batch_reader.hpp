@@ -49,8 +49,9 @@ class BatchReader {
 
   const Source& source_;
   Keep keep_;
+  bool summed_;
   Request request_;
-  /// One for each requested column.
+  /// One for each requested column, apart from the totals of cells, which come last.
   std::vector<Slot> slots_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,7 +32,13 @@ struct Roles {
   std::string weight;
   std::string count;
   std::string id;
+  /// Whether each row is a cell of rows that agree, with their totals in `kCellTotals`.
+  bool summed = false;
 };
+
+/// A cell's sums of count, of count · weight, of count · weight² and of 1, as in `Cohort::sums`.
+inline constexpr std::array<std::string_view, 4> kCellTotals = {
+    "(people in cell)", "(weight in cell)", "(squares in cell)", "(rows in cell)"};
 
 /// An option of the form "COL=REST".
 struct Assignment {

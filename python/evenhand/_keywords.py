@@ -1,0 +1,106 @@
+"""Each command's keywords, for type checkers. Written by scripts/write_keywords.py."""
+
+from collections.abc import Iterable
+from typing import TypedDict
+
+from evenhand._types import Column, Data, Name, Path, Value, Values
+
+
+class _Common(TypedDict, total=False):
+    id: Column | None
+    no_header: bool | None
+    encoding: Value | None
+    sheet: Value | None
+    separator: Value | None
+    decimal: Value | None
+    config: Path | None
+    threads: float | None
+
+
+class PredictOptions(_Common, total=False):
+    score: Column | None
+    threshold: float | Iterable[float] | None
+    capacity: Value | None
+    explain: bool | None
+    output: Path | None
+
+
+class ExploreOptions(_Common, total=False):
+    label: Column | None
+    positive: Values | None
+    negative: Values | None
+    task: Value | None
+    group: Column | None
+    bands: Values | None
+    names: Values | None
+    exclude: Values | None
+    feature: Name | Iterable[Name] | None
+    ignore: Name | Iterable[Name] | None
+    categorical: Name | Iterable[Name] | None
+    weight: Column | None
+    count: Column | None
+    control: Column | None
+    confidence: float | None
+    seed: float | None
+    report: Path | None
+    min_cell: float | None
+
+
+class _Judging(ExploreOptions, total=False):
+    score: Column | None
+    threshold: float | Iterable[float] | None
+    capacity: Value | None
+    criterion: Value | None
+    tolerance: float | None
+    reference: Values | None
+
+
+class AuditOptions(_Judging, total=False):
+    prediction: Column | None
+    scan: bool | None
+    gate: bool | None
+
+
+class _Training(_Judging, total=False):
+    remedy_group: Column | None
+    costs: Value | None
+    method: Values | None
+    test_size: float | None
+    test: Data | None
+    folds: float | None
+    l2: float | str | None
+    scale: Value | None
+    oversample_group: Value | None
+    oversample_label: Value | None
+    oversample_by: float | None
+    oversample_noise: float | None
+    amount: float | None
+    class_weight: Values | None
+    group_weight: Values | None
+    penalty: Value | None
+    lambda_: float | Iterable[float] | None
+    separate: bool | None
+    flip_group: Value | None
+    flip_column: Name | None
+    flip_quantile: float | None
+    bound: float | None
+    min_group: float | None
+    certify: bool | None
+    randomize: bool | None
+    exact: bool | None
+    floor: float | None
+
+
+class CompareOptions(_Training, total=False):
+    group_blind: bool | None
+    output: Path | None
+
+
+class FrontierOptions(_Training, total=False):
+    strength: float | Iterable[float] | None
+    points: float | None
+    alpha: float | Iterable[float] | None
+
+
+class FitOptions(_Training, total=False):
+    output: Path | None

@@ -1,0 +1,262 @@
+#include <arrow/c/abi.h>
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "arrays.hpp"
+#include "attendant.hpp"
+#include "evenhand/base/error.hpp"
+#include "evenhand/base/version.hpp"
+#include "evenhand/io/files.hpp"
+#include "evenhand/io/stream.hpp"
+#include "evenhand/metrics/criteria.hpp"
+#include "evenhand/report/report.hpp"
+#include "evenhand/study/column_use.hpp"
+#include "evenhand/study/model_file.hpp"
+#include "evenhand/study/model_json.hpp"
+#include "evenhand/study/run.hpp"
+#include "foreign_learner.hpp"
+
+// evenhand/_native.pyi describes this module.
+namespace evenhand::python {
+namespace {
+
+using namespace nb::literals;
+using Texts = std::vector<std::string>;
+
+constexpr const char* kStreamCapsule = "arrow_array_stream";
+
+struct HeldModel {
+  std::shared_ptr<const SavedModel> saved;
+};
+
+struct Call {
+  Command command;
+  Options options;
+};
+
+ArrowArrayStream* stream_in(nb::handle capsule) {
+  if (capsule.is_none()) return nullptr;
+  void* stream = PyCapsule_GetPointer(capsule.ptr(), kStreamCapsule);
+  if (stream == nullptr) throw nb::python_error();
+  return static_cast<ArrowArrayStream*>(stream);
+}
+
+nb::capsule stream_of(const StreamSink& sink) {
+  auto stream = std::make_unique<ArrowArrayStream>();
+  sink.export_stream(stream.get());
+  return {stream.release(), kStreamCapsule, [](void* held) noexcept {
+            const std::unique_ptr<ArrowArrayStream> left(static_cast<ArrowArrayStream*>(held));
+            if (left->release != nullptr) left->release(left.get());
+          }};
+}
+
+Result run_call(const Call& call, nb::handle data, nb::handle test, const HeldModel* model,
+                nb::handle learner, StreamSink* sink, bool summed) {
+  Options options = call.options;
+  options.roles.summed = summed;
+  Supplied supplied{.model = model != nullptr ? model->saved : nullptr,
+                    .sink = options.output.empty() ? sink : nullptr,
+                    .learner = wrap_learner(learner)};
+  ArrowArrayStream* const data_stream = stream_in(data);
+  ArrowArrayStream* const test_stream = stream_in(test);
+  Result result;
+  attend([&] {
+    if (!options.report.empty()) check_report_path(options.report);
+    const auto open = [&](ArrowArrayStream* stream, const char* name) {
+      return stream != nullptr ? open_stream(stream, name, options.read.decimal) : nullptr;
+    };
+    const auto rows = open(data_stream, summed ? "the table of counts" : "the table");
+    const auto held_out = open(test_stream, "the test table");
+    supplied.data = rows.get();
+    supplied.test = held_out.get();
+    result = run(call.command, options, supplied);
+    if (!options.report.empty()) write_report(*result.json, options.report, options.min_cell);
+  });
+  return result;
+}
+
+void raise_in_python(const std::exception_ptr& thrown, void*) {
+  const auto raise = [](const char* kind, const Error& error) {
+    const nb::object made = nb::module_::import_("evenhand._errors")
+                                .attr("from_library")(kind, nb::bytes(error.what()));
+    PyErr_SetObject(made.type().ptr(), made.ptr());
+  };
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Refusal& error) {
+    raise("Refusal", error);
+  } catch (const InputError& error) {
+    raise("InputError", error);
+  } catch (const Error& error) {
+    raise("Error", error);
+  }
+}
+
+void bind_options(nb::module_& module) {
+  nb::class_<OptionSpec>(module, "Option")
+      .def_ro("name", &OptionSpec::name)
+      .def_ro("placeholder", &OptionSpec::placeholder)
+      .def_ro("section", &OptionSpec::section)
+      .def_ro("help", &OptionSpec::help)
+      .def_ro("repeated", &OptionSpec::repeated)
+      .def_prop_ro("kind",
+                   [](const OptionSpec& option) {
+                     return std::array{"flag", "number", "text",
+                                       "path"}[static_cast<int>(option.kind)];
+                   })
+      .def_prop_ro("default", [](const OptionSpec& option) { return option.get({}); })
+      .def("serves", [](const OptionSpec& option, std::string_view command) {
+        return option.serves(find_command(command).command);
+      });
+  module.def("options", [] { return std::vector(option_table().begin(), option_table().end()); });
+  module.def("reject_option", [](std::string_view command, std::string_view name) {
+    reject_option(find_command(command).command, name);
+  });
+  module.def("criterion_basis", [](std::string_view name) {
+    return std::array{"decisions", "scores",
+                      "regression"}[static_cast<int>(find_criterion(name).basis)];
+  });
+}
+
+void bind_model(nb::module_& module) {
+  nb::class_<HeldModel>(module, "Model")
+      .def_static("load", [](const std::string& path) { return HeldModel{load_model(path)}; })
+      .def("__getstate__",
+           [](const HeldModel& model) {
+             const nb::object scorer = unwrap_scorer(model.saved->model.scorer.get());
+             return nb::make_tuple(model_text(*model.saved, !scorer.is_none()), scorer);
+           })
+      .def("__setstate__",
+           [](HeldModel& model, const nb::tuple& state) {
+             new (&model) HeldModel{parse_model(nb::cast<std::string>(state[0]),
+                                                "the pickled model", wrap_scorer(state[1]))};
+           })
+      .def("save",
+           [](const HeldModel& model, const std::string& path) {
+             check_output(path, {});
+             write_file(path, model_text(*model.saved));
+           })
+      .def_prop_ro("settings", [](const HeldModel& model) { return model.saved->settings; })
+      .def_prop_ro("score_column", [](const HeldModel& model) { return model.saved->roles.score; })
+      .def_prop_ro("decides_by_group",
+                   [](const HeldModel& model) { return model.saved->model.needs_group(); })
+      .def_prop_ro("needs_group",
+                   [](const HeldModel& model) {
+                     return reads_group(model.saved->model, model.saved->roles);
+                   })
+      .def_prop_ro(
+          "has_capacity",
+          [](const HeldModel& model) { return model.saved->model.rule.capacity.has_value(); })
+      .def_prop_ro("features",
+                   [](const HeldModel& model) {
+                     Texts names;
+                     for (const Input& input : model.saved->model.inputs())
+                       names.push_back(input.name);
+                     return names;
+                   })
+      .def("outcomes", [](const HeldModel& model) {
+        Column column{"decision"};
+        for (const Class& each : model.saved->classes) {
+          column.codes.push_back(static_cast<std::int32_t>(column.levels.size()));
+          column.levels.push_back({each.text(), each.text()});
+        }
+        auto sink = std::make_shared<StreamSink>();
+        sink->write({column.size(), {column}})();
+        return sink;
+      });
+}
+
+void bind_result(nb::module_& module) {
+  nb::class_<Result>(module, "Result")
+      .def("__getstate__",
+           [](const Result& result) {
+             return nb::make_tuple(result.json->dump(), result.status,
+                                   result.model ? nb::cast(HeldModel{result.model}) : nb::none());
+           })
+      .def("__setstate__",
+           [](Result& result, const nb::tuple& state) {
+             new (&result)
+                 Result{std::make_shared<const Json>(Json::parse(nb::cast<std::string>(state[0]))),
+                        state[2].is_none() ? nullptr : nb::cast<HeldModel>(state[2]).saved,
+                        nb::cast<int>(state[1])};
+           })
+      .def_ro("status", &Result::status)
+      .def_prop_ro("model",
+                   [](const Result& result) {
+                     return result.model ? std::optional(HeldModel{result.model}) : std::nullopt;
+                   })
+      .def("json", [](const Result& result) { return result.json->dump(); })
+      .def("text", [](const Result& result) { return render_terminal(*result.json, {}); })
+      .def("html", [](const Result& result) { return render_html_fragment(*result.json); });
+}
+
+void bind_call(nb::module_& module) {
+  nb::class_<StreamSink>(module, "Sink")
+      .def(nb::init<>())
+      .def(
+          "__arrow_c_stream__", [](const StreamSink& sink, nb::handle) { return stream_of(sink); },
+          "requested_schema"_a = nb::none());
+  nb::class_<CellKey>(module, "CellKey")
+      .def_ro("column", &CellKey::column)
+      .def_ro("edges", &CellKey::edges)
+      .def_prop_ro("agree", [](const CellKey& key) {
+        return std::array{"value", "band", "weight", "count"}[static_cast<int>(key.agree)];
+      });
+  module.attr("CELL_TOTALS") = std::vector(kCellTotals.begin(), kCellTotals.end());
+
+  nb::class_<Call>(module, "Call")
+      .def("__init__",
+           [](Call* call, std::string_view name, const Settings& settings) {
+             const Command command = find_command(name).command;
+             new (call) Call{command, make_options(command, settings)};
+           })
+      .def_prop_ro("reads_features",
+                   [](const Call& call) { return reads_features(call.command, call.options); })
+      .def("values",
+           [](const Call& call, std::string_view name) {
+             if (name == "data") return Texts(call.options.data.empty() ? 0 : 1, call.options.data);
+             const auto found = std::ranges::find(option_table(), name, &OptionSpec::name);
+             return found == option_table().end() ? Texts() : found->get(call.options);
+           })
+      .def(
+          "named_among",
+          [](const Call& call, const Texts& columns, const HeldModel* model) {
+            return named_among(columns, call.options,
+                               model != nullptr ? model->saved.get() : nullptr);
+          },
+          "columns"_a, "model"_a.none())
+      .def("plan_cells",
+           [](const Call& call, const Texts& columns) { return plan_cells(columns, call.options); })
+      .def("run", &run_call, "data"_a.none(), "test"_a = nb::none(), "model"_a = nb::none(),
+           "learner"_a = nb::none(), "sink"_a = nb::none(), "summed"_a = false)
+      .def("write_report", [](const Call& call, const Result& result, const Texts& inputs) {
+        const Options& options = call.options;
+        check_report_path(options.report);
+        check_output(options.report, inputs);
+        attend([&] { write_report(*result.json, options.report, options.min_cell); });
+      });
+}
+
+}  // namespace
+}  // namespace evenhand::python
+
+NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param): nanobind's signature
+  using namespace evenhand::python;
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(raise_in_python);
+  module.attr("VERSION") = evenhand::version();
+  bind_options(module);
+  bind_model(module);
+  bind_result(module);
+  bind_call(module);
+  module.def("transposed", &transposed<double>, "matrix"_a.noconvert());
+  module.def("transposed", &transposed<float>, "matrix"_a.noconvert());
+}
