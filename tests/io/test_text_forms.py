@@ -193,3 +193,22 @@ def test_the_three_dropout_files_give_the_same_audit():
     assert first[0]["n"] == 3630
     assert audit("data.xlsx", "Target") == first
     assert audit("text-labels.csv", "Status") == first
+
+
+def test_an_identifier_does_not_become_a_feature(tmp_path):
+    path = save(tmp_path, text(id="person {}".format))
+    fit = result("fit", path, **ROLES)
+    assert not any(name.startswith("id") for name in fit["model"]["coefficients"])
+    assert any("'id'" in note for note in fit["notes"])
+
+
+def test_predict_finds_its_features_by_name(tmp_path):
+    model = tmp_path / "model.json"
+    run("fit", save(tmp_path, text()), id="id", output=model, **ROLES)
+
+    def predict(table, **options):
+        return run("predict", save(tmp_path, table.to_csv(index=False)), model=model, **options)
+
+    assert predict(staff().iloc[:, ::-1]).stdout == predict(staff()).stdout
+    assert "'pay'" in predict(staff().drop(columns="pay"), status=2).stderr
+    assert "60 rows have a value of 'city'" in predict(staff().assign(city="Oslo")).stderr

@@ -36,9 +36,10 @@ class WordCoder {
     } else if (std::bit_cast<std::uintptr_t>(text.data()) + kShort <=
                    std::bit_cast<std::uintptr_t>(readable_end) &&
                text.data() != nullptr) {
+      const char* letters = text.data();
       const char* mask = &kMasks[kShort - text.size()];
-      key.low = load(text.data()) & load(mask);
-      key.high = load(text.data() + 8) & load(mask + 8);
+      key.low = load(letters) & load(mask);
+      key.high = load(letters + 8) & load(mask + 8);
     } else {
       std::array<char, kShort> padded{};
       text.copy(padded.data(), kShort);
