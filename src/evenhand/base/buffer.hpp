@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -10,9 +11,12 @@
 
 namespace evenhand {
 
-/// Memory aligned for the widest vector registers; large blocks ask for huge pages.
+/// Memory aligned for the widest vector registers. Large blocks ask for huge pages, and are kept
+/// for reuse when freed: a fresh page from the system costs more than a pass over it.
 void* allocate_aligned(std::size_t bytes);
-void free_aligned(void* memory) noexcept;
+void free_aligned(void* memory, std::size_t bytes) noexcept;
+/// Gives the blocks that are kept for reuse back to the system.
+void release_spare_memory() noexcept;
 
 template <class T>
 struct BufferAllocator {
@@ -22,7 +26,9 @@ struct BufferAllocator {
   explicit BufferAllocator(const BufferAllocator<U>& /*other*/) {}
 
   T* allocate(std::size_t count) { return static_cast<T*>(allocate_aligned(count * sizeof(T))); }
-  void deallocate(T* memory, std::size_t /*count*/) noexcept { free_aligned(memory); }
+  void deallocate(T* memory, std::size_t count) noexcept {
+    free_aligned(memory, count * sizeof(T));
+  }
   template <class U>
   void construct(U* place) {
     ::new (static_cast<void*>(place)) U;
@@ -76,7 +82,9 @@ Buffer<typename Container::value_type> take(const Container& values, const Rows&
 
 template <class T>
 void append(Buffer<T>& values, const Buffer<T>& more) {
-  values.insert(values.end(), more.begin(), more.end());
+  const std::size_t before = values.size();
+  values.resize(before + more.size());
+  std::copy(more.begin(), more.end(), values.begin() + before);
 }
 
 /// For each code below `count`, the entries of `rows` that carry it, in their order.

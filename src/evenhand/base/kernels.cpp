@@ -136,6 +136,11 @@ double log_loss(const double* logits, const double* labels, const double* weight
   return total(loss);
 }
 
+void negative_log(double* values, std::size_t length) {
+  for (std::size_t i = 0; i < length; i += hn::Lanes(kTag))
+    hn::StoreU(hn::Neg(hn::Log(kTag, load(values + i))), kTag, values + i);
+}
+
 void sigmoid(double* logits, std::size_t length) {
   const Vector one = hn::Set(kTag, 1.0);
   for (std::size_t i = 0; i < length; i += hn::Lanes(kTag)) {
@@ -157,6 +162,7 @@ HWY_EXPORT(add_dots);
 HWY_EXPORT(add_cross_products);
 HWY_EXPORT(scale_entries);
 HWY_EXPORT(log_loss);
+HWY_EXPORT(negative_log);
 HWY_EXPORT(sigmoid);
 
 void combine(Panel vectors, const double* factors, std::size_t length, double* out) {
@@ -179,6 +185,10 @@ void scale_entries(Panel vectors, const double* weights, std::size_t length, dou
 double log_loss(const double* logits, const double* labels, const double* weights,
                 std::size_t length, double* slopes, double* curvatures) {
   return HWY_DYNAMIC_DISPATCH(log_loss)(logits, labels, weights, length, slopes, curvatures);
+}
+
+void negative_log(double* values, std::size_t length) {
+  HWY_DYNAMIC_DISPATCH(negative_log)(values, length);
 }
 
 void sigmoid(double* logits, std::size_t length) { HWY_DYNAMIC_DISPATCH(sigmoid)(logits, length); }

@@ -35,6 +35,9 @@ void scale_entries(Panel vectors, const double* weights, std::size_t length, dou
 double log_loss(const double* logits, const double* labels, const double* weights,
                 std::size_t length, double* slopes, double* curvatures);
 
+/// Replaces each positive number by minus its logarithm.
+void negative_log(double* values, std::size_t length);
+
 /// Replaces each logit by its probability.
 void sigmoid(double* logits, std::size_t length);
 

@@ -16,14 +16,14 @@ const Column& column_named(const std::vector<Column>& columns, const std::string
   return *found;
 }
 
-Buffer<double> sum_by_code(Values values, const Combinations& found) {
-  Buffer<double> sums(found.examples.size(), 0.0);
+Buffer<double> sum_by_code(Values values, Codes codes, std::size_t count) {
+  Buffer<double> sums(count, 0.0);
   if (values.empty()) {
-    std::vector<std::uint32_t> counts(sums.size());
-    for (const auto code : found.codes) ++counts[code];
+    std::vector<std::uint32_t> counts(count);
+    for (const auto code : codes) ++counts[code];
     std::ranges::copy(counts, sums.begin());
   } else {
-    for (std::size_t row = 0; row < values.size(); ++row) sums[found.codes[row]] += values[row];
+    for (std::size_t row = 0; row < values.size(); ++row) sums[codes[row]] += values[row];
   }
   return sums;
 }
@@ -33,6 +33,12 @@ Buffer<double> sum_by_code(Values values, const Combinations& found) {
 Mass Mass::take(const Rows& rows) const {
   return {evenhand::take(people, rows), evenhand::take(weight, rows),
           evenhand::take(squares, rows)};
+}
+
+Mass Mass::merge(Codes codes, std::size_t count) const {
+  const Buffer<double> all = sum_by_code(people, codes, count);
+  if (!sampled()) return {all, all};
+  return {all, sum_by_code(weight, codes, count), sum_by_code(squares, codes, count)};
 }
 
 std::vector<Column*> Cohort::columns() {
@@ -71,64 +77,51 @@ Cohort Cohort::take(const Rows& selected) const {
 Cohort condense(Cohort cohort) {
   const std::vector<Column*> columns = cohort.columns();
   const Combinations found = combine_codes({columns.begin(), columns.end()}, cohort.rows);
-  const Mass& mass = cohort.mass;
   Cohort condensed = cohort.take(found.examples);
-  condensed.merged_rows = sum_by_code(cohort.merged_rows, found);
-  condensed.mass.people =
-      mass.people.empty() ? condensed.merged_rows : sum_by_code(mass.people, found);
-  condensed.mass.weight = mass.sampled() ? sum_by_code(mass.weight, found) : condensed.mass.people;
-  if (mass.sampled()) condensed.mass.squares = sum_by_code(mass.squares, found);
+  condensed.mass = cohort.mass.merge(found.codes, condensed.rows);
+  condensed.merged_rows = cohort.mass.people.empty()
+                              ? condensed.mass.people
+                              : sum_by_code(cohort.merged_rows, found.codes, condensed.rows);
   return condensed;
 }
 
 void CohortBuilder::add(Cohort part) {
-  const std::vector<Column*> columns = part.columns();
-  indexes_.resize(columns.size());
-  auto& new_codes = new_codes_.emplace_back(columns.size());
-  for (std::size_t column = 0; column < columns.size(); ++column) {
-    for (const Level& level : std::exchange(columns[column]->levels, {})) {
-      new_codes[column].push_back(indexes_[column].code(level));
+  const std::vector<Column*> pieces = part.columns();
+  if (whole_.rows == 0) {
+    whole_ = part.take({});
+    indexes_.resize(pieces.size());
+    for (Column* column : whole_.columns()) {
+      column->levels.clear();
+      column->numeric ? column->numbers.reserve(expected_rows_)
+                      : column->codes.reserve(expected_rows_);
     }
   }
-  rows_ += part.rows;
-  parts_.push_back(std::move(part));
-  constexpr std::size_t kSlack = 16384;
-  if (condensed_ && rows_ > 2 * parts_.front().rows + kSlack) add(finish());
-}
-
-Cohort CohortBuilder::finish() {
-  Cohort whole = parts_.front().take({});
-  whole.rows = std::exchange(rows_, 0);
-  const std::vector<Column*> columns = whole.columns();
-  std::vector<std::vector<Column*>> pieces;
-  pieces.reserve(parts_.size());
-  for (Cohort& part : parts_) pieces.push_back(part.columns());
-
+  const std::vector<Column*> columns = whole_.columns();
   parallel_for(
       columns.size(),
       [&](std::size_t at) {
         Column& column = *columns[at];
-        column.levels = indexes_[at].levels();
-        column.numbers.resize(column.numeric ? whole.rows : 0);
-        column.codes.resize(column.numeric ? 0 : whole.rows);
-        auto next_number = column.numbers.begin();
-        auto next_code = column.codes.begin();
-        for (std::size_t part = 0; part < parts_.size(); ++part) {
-          const Column piece = std::move(*pieces[part][at]);
-          const std::vector<std::int32_t>& new_codes = new_codes_[part][at];
-          next_number = std::ranges::copy(piece.numbers, next_number).out;
-          for (const auto code : piece.codes) *next_code++ = new_codes[code];
+        std::vector<std::int32_t> new_codes;
+        for (const Level& level : pieces[at]->levels) {
+          if (std::cmp_equal(new_codes.emplace_back(indexes_[at].code(level)),
+                             column.levels.size()))
+            column.levels.push_back(level);
         }
+        recode(pieces[at]->codes, new_codes);
+        append(column.codes, pieces[at]->codes);
+        append(column.numbers, pieces[at]->numbers);
       },
-      whole.rows > 20'000);
-  for (Cohort& part : parts_) {
-    for (std::size_t at = 0; at < whole.sums().size(); ++at)
-      append(*whole.sums()[at], *part.sums()[at]);
-    whole.ids.append(part.ids);
+      part.rows * columns.size() > 200'000);
+  for (std::size_t at = 0; at < part.sums().size(); ++at)
+    append(*whole_.sums()[at], *part.sums()[at]);
+  whole_.ids.append(part.ids);
+  whole_.rows += part.rows;
+
+  constexpr std::size_t kSlack = 16384;
+  if (condensed_ && whole_.rows > 2 * distinct_rows_ + kSlack) {
+    whole_ = condense(std::move(whole_));
+    distinct_rows_ = whole_.rows;
   }
-  parts_.clear();
-  new_codes_.clear();
-  return condensed_ ? condense(std::move(whole)) : std::move(whole);
 }
 
 void Ledger::exclude(const std::string& reason, std::size_t count) {

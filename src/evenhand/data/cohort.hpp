@@ -20,6 +20,8 @@ struct Mass {
   bool sampled() const { return !squares.empty(); }
   double square(std::size_t row) const { return sampled() ? squares[row] : or_one(weight, row); }
   Mass take(const Rows& rows) const;
+  /// One row for each code below `count`, standing for all the rows that have it.
+  Mass merge(Codes codes, std::size_t count) const;
 };
 
 /// People, with their columns sorted by role. A column that has no name is absent.
@@ -51,22 +53,22 @@ Cohort condense(Cohort cohort);
 /// Joins batches end to end, giving each value one code throughout.
 class CohortBuilder {
  public:
-  /// With `condensed`, memory follows the distinct rows rather than all of them.
-  explicit CohortBuilder(bool condensed) : condensed_(condensed) {}
+  /// With `condensed`, memory follows the distinct rows rather than all of them. Otherwise room
+  /// is set aside for `expected_rows`.
+  explicit CohortBuilder(bool condensed, std::size_t expected_rows = 0)
+      : condensed_(condensed), expected_rows_(condensed ? 0 : expected_rows) {}
 
   void add(Cohort part);
-  std::size_t rows() const { return rows_; }
-  /// The values so far of a column of words, by its position in `Cohort::columns`.
-  const std::vector<Level>& levels(std::size_t column) const { return indexes_[column].levels(); }
-  /// Every part must have given each column the same kind. At least one must have been added.
-  Cohort finish();
+  /// The rows so far, with the values so far of each column of words.
+  const Cohort& cohort() const { return whole_; }
+  /// Every part must have given each column the same kind.
+  Cohort finish() { return condensed_ ? condense(std::move(whole_)) : std::move(whole_); }
 
  private:
   bool condensed_;
-  std::size_t rows_ = 0;
-  std::vector<Cohort> parts_;
-  /// By part, then by column: the code that each of the part's codes stands for.
-  std::vector<std::vector<std::vector<std::int32_t>>> new_codes_;
+  std::size_t expected_rows_;
+  Cohort whole_;
+  std::size_t distinct_rows_ = 0;
   std::vector<LevelIndex> indexes_;
 };
 

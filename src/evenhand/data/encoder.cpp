@@ -13,17 +13,21 @@
 namespace evenhand {
 namespace {
 
-void learn_numbers(Feature& feature, Buffer<double> values, const Mass& mass) {
-  const Quantiles known(values, mass.weight, mass.people);
-  if (known.empty()) return;
-  feature.median = known.at(0.5);
-  double missing = 0;
-  for (std::size_t row = 0; row < values.size(); ++row) {
-    if (!std::isnan(values[row])) continue;
-    values[row] = feature.median;
-    missing += or_one(mass.weight, row);
+void learn_numbers(Feature& feature, Values values, const Mass& mass) {
+  const double middle = median(values, mass.weight, mass.people);
+  if (std::isnan(middle)) return;
+  feature.median = middle;
+  Buffer<double> filled;
+  if (std::isnan(dot(values, values))) {
+    filled.assign(values.begin(), values.end());
+    for (std::size_t row = 0; row < filled.size(); ++row) {
+      if (!std::isnan(filled[row])) continue;
+      filled[row] = middle;
+      feature.missing_share += or_one(mass.weight, row);
+    }
+    feature.missing_share /= total_weight(mass.weight, filled.size());
+    values = filled;
   }
-  feature.missing_share = missing / total_weight(mass.weight, values.size());
   const Moments spread = moments(values, mass.weight);
   feature.center = spread.mean;
   // A column that varies only in its last digits is constant, and must not be blown up.
@@ -48,7 +52,9 @@ void learn_levels(Feature& feature, const Column& column, const Rows& rows, cons
 
 Feature learn_feature(const Column& column, const Rows& rows, const Mass& mass) {
   Feature feature{column.name, column.numeric};
-  if (column.numeric) {
+  if (column.numeric && rows.size() == column.size()) {
+    learn_numbers(feature, column.numbers, mass);
+  } else if (column.numeric) {
     learn_numbers(feature, take(column.numbers, rows), mass);
   } else {
     learn_levels(feature, column, rows, mass);

@@ -28,7 +28,8 @@ struct Feature {
   std::size_t width() const { return numeric ? (missing_share > 0 ? 2 : 1) : levels.size(); }
 };
 
-/// Learns a feature from the selected rows alone. `mass` is that of those rows.
+/// Learns a feature from the selected rows alone, which are in rising order. `mass` is that of
+/// those rows.
 Feature learn_feature(const Column& column, const Rows& rows, const Mass& mass);
 
 /// Whether a column of words names people or holds free text rather than categories: it has over

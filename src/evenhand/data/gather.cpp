@@ -44,18 +44,23 @@ CellCensus take_census(const Column& column, const Source& source) {
   return census;
 }
 
-void check_level_limits(Cohort& shape, const CohortBuilder& builder) {
-  const std::vector<Column*> columns = shape.columns();
-  for (std::size_t at = shape.inputs.size(); at < columns.size(); ++at) {
-    const bool outcome = columns[at] == &shape.label || columns[at] == &shape.prediction;
-    const std::size_t limit = outcome ? limits::kClasses : limits::kGroups;
-    if (builder.levels(at).size() <= limit) continue;
-    throw InputError(fmt::format(
-        "Column {} has more than {} different values, which is the limit for {}. {}",
-        quote(columns[at]->name), count_text(limit), outcome ? "classes" : "groups",
-        outcome ? "For real numbers use --task regression; give a classifier's scores as --score."
-                : "Cut a column of numbers with --bands."));
+void check_limits(const Cohort& cohort) {
+  const auto check = [](const Column& column, std::size_t limit, std::string_view what,
+                        std::string_view advice) {
+    if (column.levels.size() <= limit) return;
+    throw InputError(
+        fmt::format("Column {} has more than {} different values, which is the limit for {}. {}",
+                    quote(column.name), count_text(limit), what, advice));
+  };
+  for (const Column* outcome : {&cohort.label, &cohort.prediction}) {
+    check(*outcome, limits::kClasses, "classes",
+          "For real numbers use --task regression; give a classifier's scores as --score.");
   }
+  constexpr std::string_view kUseBands = "Cut a column of numbers with --bands.";
+  for (const Column& group : cohort.groups) check(group, limits::kGroups, "groups", kUseBands);
+  check(cohort.control, limits::kGroups, "groups", kUseBands);
+  if (cohort.rows > limits::kRows)
+    throw InputError(fmt::format("More than {} rows cannot be held.", count_text(limits::kRows)));
 }
 
 // One pass over one source.
@@ -68,7 +73,7 @@ struct Pass {
 
 Pass read_once(Source& source, const Roles& roles, const GatherPlan& plan) {
   const BatchReader reader(source, roles, plan.inputs);
-  Pass pass{CohortBuilder(plan.condensed),
+  Pass pass{CohortBuilder(plan.condensed, source.expected_rows()),
             {},
             std::vector<CellCensus>(plan.inputs.size()),
             std::vector<char>(roles.exclude.size())};
@@ -90,17 +95,8 @@ Pass read_once(Source& source, const Roles& roles, const GatherPlan& plan) {
       }
       if (part->cohort.rows == 0) return;
       if (digested) digested();
-      Cohort shape{0, std::vector<Column>(part->cohort.inputs.size())};
-      for (const Column& group : part->cohort.groups) shape.groups.push_back({group.name});
-      for (const auto role : {&Cohort::control, &Cohort::label, &Cohort::prediction}) {
-        (shape.*role).name = (part->cohort.*role).name;
-      }
       pass.builder.add(std::move(part->cohort));
-      check_level_limits(shape, pass.builder);
-      if (pass.builder.rows() > limits::kRows) {
-        throw InputError(
-            fmt::format("More than {} rows cannot be held.", count_text(limits::kRows)));
-      }
+      check_limits(pass.builder.cohort());
     };
   });
   return pass;
@@ -164,7 +160,7 @@ void drop_missing_outcomes(Cohort& cohort, Ledger& ledger) {
 
 Cohort finish_pass(Pass& pass, const Source& source, Gathered& result) {
   Cohort cohort;
-  if (pass.builder.rows() > 0) {
+  if (pass.builder.cohort().rows > 0) {
     cohort = pass.builder.finish();
     settle_all_levels(cohort);
     drop_missing_outcomes(cohort, pass.ledger);

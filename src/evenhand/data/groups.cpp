@@ -41,10 +41,7 @@ std::vector<double> band_edges(const std::vector<std::string>& bands, const std:
 }
 
 std::int32_t band_of(double number, const std::vector<double>& edges) {
-  if (std::isnan(number)) return edges.size() + 1;
-  double band = 0;  // edges are few, and counting them all needs no branch
-  for (const double edge : edges) band += number >= edge ? 1 : 0;
-  return static_cast<std::int32_t>(band);
+  return std::isnan(number) ? edges.size() + 1 : count_up_to(edges, number);
 }
 
 void cut_into_bands(Column& column, const std::vector<double>& edges) {

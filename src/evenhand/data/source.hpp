@@ -57,6 +57,9 @@ class Source {
   /// Trimmed. A column with no name has the empty one.
   virtual const std::vector<std::string>& names() const = 0;
 
+  /// How many rows a scan will deliver, if that is known beforehand; else 0.
+  virtual std::size_t expected_rows() const { return 0; }
+
   /// Calls `work` on each batch, on any thread, and then what it returns, in row order. Where
   /// batches are cut depends on the data alone, and only a few are in memory at once.
   virtual void scan(const Request& request, const std::function<InOrder(Batch&&)>& work) = 0;

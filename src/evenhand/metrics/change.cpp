@@ -24,9 +24,10 @@ std::vector<GroupChange> count_changes(const Subjects& subjects, const Grouping&
     if (moved == 0) continue;
     GroupChange& change = changes[grouping.codes[row]];
     const double people = or_one(subjects.mass.people, row) * (real ? 1 : std::abs(moved));
-    const bool better = price_of_error(subjects, row, decisions[row], {}) <
-                        price_of_error(subjects, row, baseline[row], {});
-    (better ? change.gain : change.lose) += people;
+    const auto better = static_cast<int>(price_of_error(subjects, row, decisions[row], {}) <
+                                         price_of_error(subjects, row, baseline[row], {}));
+    change.gain += better * people;
+    change.lose += (1 - better) * people;
     if (!real) (moved > 0 ? change.newly_selected : change.no_longer_selected) += people;
   }
   return changes;
@@ -46,12 +47,13 @@ double mean_error(const Subjects& subjects, Values decisions, const Costs& costs
 Interval added_error(const Subjects& subjects, Values baseline, Values decisions,
                      const Costs& costs, double confidence) {
   if (std::ranges::equal(baseline, decisions)) return {};
-  MeanTally added;
+  Buffer<double> rises(subjects.rows);
   for (std::size_t row = 0; row < subjects.rows; ++row) {
-    added.add(price_of_error(subjects, row, decisions[row], costs) -
-                  price_of_error(subjects, row, baseline[row], costs),
-              Amount::of(subjects.mass, row));
+    rises[row] = price_of_error(subjects, row, decisions[row], costs) -
+                 price_of_error(subjects, row, baseline[row], costs);
   }
+  MeanTally added;
+  added.add_all(rises, subjects.mass);
   const double value = added.mean();
   if (subjects.task != Task::regression) {
     const double weight = added.amount().squares / added.amount().weight;

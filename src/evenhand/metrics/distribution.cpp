@@ -15,23 +15,28 @@ constexpr std::size_t kMostDistributions = 1000;
 Matrix leads(const Rows& ranked, Values values, const Mass& mass, Codes groups,
              const std::vector<Amount>& totals) {
   const std::size_t count = totals.size();
+  const Buffer<double> sorted = take(values, ranked);
+  const Buffer<std::int32_t> owners = take(groups, ranked);
+  const Buffer<double> weights = take(mass.weight, ranked);
   Matrix lead(count, count);
   Vector above(count);
   Vector shares(count);
-  std::vector<std::int32_t> moved;
-  for (std::size_t at = 0; at < ranked.size();) {
-    moved.clear();
-    for (const double value = values[ranked[at]]; at < ranked.size() && values[ranked[at]] == value;
-         ++at) {
-      const std::int32_t group = groups[ranked[at]];
-      if (std::ranges::find(moved, group) == moved.end()) moved.push_back(group);
-      above[group] += or_one(mass.weight, ranked[at]);
-      shares[group] = std::min(1.0, above[group] / totals[group].weight);
+  // A lead is at its largest just after the leader's share has risen. In a run of ties, a group is
+  // looked at once, after all have risen.
+  std::vector<std::size_t> seen_at(count);
+  for (std::size_t begin = 0, end = 0; begin < sorted.size(); begin = end) {
+    for (; end < sorted.size() && sorted[end] == sorted[begin]; ++end) {
+      const std::int32_t group = owners[end];
+      above[group] += or_one(weights, end);
+      shares[group] = above[group] / totals[group].weight;
     }
-    for (const auto group : moved) {
-      const std::span<double> column = lead.column(group);
+    for (const auto group : Codes(owners).subspan(begin, end - begin)) {
+      if (std::exchange(seen_at[group], end) == end) continue;
+      double* column = lead.column(group).data();
+      const double own = shares[group];
       for (std::size_t other = 0; other < count; ++other) {
-        column[other] = std::max(column[other], shares[group] - shares[other]);
+        const double ahead = own - shares[other];
+        column[other] = ahead > column[other] ? ahead : column[other];
       }
     }
   }
@@ -83,7 +88,8 @@ Gap distribution_gap(Values values, const Mass& mass, Codes groups, std::size_t 
         const double sizes = 1 / amounts[one].effective() + 1 / amounts[other].effective();
         const double reach = std::sqrt(log_odds / 2 * sizes);
         const bool ahead = lead.column(one)[other] >= lead.column(other)[one];
-        const double distance = std::max(lead.column(one)[other], lead.column(other)[one]);
+        const double distance =
+            std::min(1.0, std::max(lead.column(one)[other], lead.column(other)[one]));
         builder.add_pair(
             ahead ? one : other, ahead ? other : one,
             {distance, std::max(-1.0, distance - reach), std::min(1.0, distance + reach)});

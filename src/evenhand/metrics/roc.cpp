@@ -80,8 +80,13 @@ Roc trace_roc(Values scores, Values labels, const Mass& mass) {
   // A positive's placement is the share of negatives that it outranks, and the other way round.
   MeanTally positive_placements;
   MeanTally negative_placements;
+  const RocPoint unit{1 / roc.negatives.weight, 1 / roc.positives.weight};
   RocPoint passed;
-  roc.points.emplace_back();
+  RocPoint from;
+  RocPoint step;
+  Buffer<double> fprs(scores.size() + 1);
+  Buffer<double> tprs(scores.size() + 1);
+  std::size_t corners = 0;
   for (std::size_t row = 0; row < scores.size();) {
     Amount positives;
     Amount negatives;
@@ -89,17 +94,21 @@ Roc trace_roc(Values scores, Values labels, const Mass& mass) {
       positives.add(Amount::of(mass, row), labels[row]);
       negatives.add(Amount::of(mass, row), 1 - labels[row]);
     }
-    const RocPoint from = roc.points.back();
-    passed = {passed.fpr + negatives.weight, passed.tpr + positives.weight};
-    const RocPoint to{passed.fpr / roc.negatives.weight, passed.tpr / roc.positives.weight};
+    // A point is a corner unless the curve goes straight on through it, across or up.
+    fprs[corners] = from.fpr;
+    tprs[corners] = from.tpr;
+    corners +=
+        static_cast<int>(std::min(step.fpr + negatives.weight, step.tpr + positives.weight) > 0) |
+        static_cast<int>(corners == 0);
+    step = {negatives.weight, positives.weight};
+    passed = {passed.fpr + step.fpr, passed.tpr + step.tpr};
+    const RocPoint to{std::min(1.0, passed.fpr * unit.fpr), std::min(1.0, passed.tpr * unit.tpr)};
     positive_placements.add(1 - (from.fpr + to.fpr) / 2, positives);
     negative_placements.add((from.tpr + to.tpr) / 2, negatives);
-    const RocPoint before = roc.points[std::max<std::size_t>(roc.points.size(), 2) - 2];
-    if (roc.points.size() > 1 && (before.fpr == to.fpr || before.tpr == to.tpr))
-      roc.points.pop_back();
-    roc.points.push_back(to);
+    from = to;
   }
-  roc.points.back() = {1, 1};
+  roc.points.assign(corners + 1, {1, 1});
+  for (std::size_t at = 0; at < corners; ++at) roc.points[at] = {fprs[at], tprs[at]};
 
   const double area = roc.area = std::clamp(positive_placements.mean(), 0.0, 1.0);
   const double m = roc.positives.effective();

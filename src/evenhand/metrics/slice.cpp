@@ -1,9 +1,10 @@
 #include "evenhand/metrics/slice.hpp"
 
 #include <algorithm>
-#include <array>
+
 #include <limits>
 
+#include "evenhand/base/kernels.hpp"
 #include "evenhand/base/parallel.hpp"
 #include "evenhand/base/sort.hpp"
 
@@ -95,36 +96,46 @@ std::vector<Slice> Slicer::class_slices(Codes codes, std::size_t count) const {
   return all;
 }
 
-std::vector<Slice> Slicer::regression_slices(Codes codes, std::size_t count) const {
-  struct Tallies {
-    MeanTally label, prediction, error, absolute, squared;
+Slice Slicer::regression_slice(Values labels, Values predictions, const Mass& mass) const {
+  Slice slice;
+  const auto tally = [&](Values values) {
+    MeanTally mean;
+    mean.add_all(values, mass);
+    slice.amount = mean.amount();
+    return mean;
   };
-  const Values labels = subjects_.labels;
-  const Values predictions = outcomes_.decisions;
-  std::vector<Tallies> tallies(count);
-  for (std::size_t row = 0; row < subjects_.rows; ++row) {
-    const Amount amount = Amount::of(subjects_.mass, row);
-    Tallies& tally = tallies[codes.empty() ? 0 : codes[row]];
-    if (!labels.empty()) tally.label.add(labels[row], amount);
-    if (!predictions.empty()) tally.prediction.add(predictions[row], amount);
-    if (labels.empty() || predictions.empty()) continue;
-    const double error = predictions[row] - labels[row];
-    tally.error.add(error, amount);
-    tally.absolute.add(std::abs(error), amount);
-    tally.squared.add(error * error, amount);
-  }
-  std::vector<Slice> all;
-  for (const Tallies& tally : tallies) {
-    Slice& slice =
-        all.emplace_back(Slice{(labels.empty() ? tally.prediction : tally.label).amount()});
-    if (!labels.empty()) slice.measures.push_back(mean_measure("mean_label", tally.label));
-    if (!predictions.empty())
-      slice.measures.push_back(mean_measure("mean_prediction", tally.prediction));
-    if (labels.empty() || predictions.empty()) continue;
-    slice.measures.push_back(mean_measure("mean_error", tally.error));
-    slice.measures.push_back(loss_measure("mae", tally.absolute));
-    slice.measures.push_back(root_of("rmse", loss_measure("", tally.squared)));
-  }
+  const bool labelled = !subjects_.labels.empty();
+  const bool predicted = !outcomes_.decisions.empty();
+  if (labelled) slice.measures.push_back(mean_measure("mean_label", tally(labels)));
+  if (predicted) slice.measures.push_back(mean_measure("mean_prediction", tally(predictions)));
+  if (!labelled || !predicted) return slice;
+  Buffer<double> errors(labels.size());
+  for (std::size_t row = 0; row < errors.size(); ++row)
+    errors[row] = predictions[row] - labels[row];
+  slice.measures.push_back(mean_measure("mean_error", tally(errors)));
+  for (double& error : errors) error = std::abs(error);
+  slice.measures.push_back(loss_measure("mae", tally(errors)));
+  for (double& error : errors) error *= error;
+  slice.measures.push_back(root_of("rmse", loss_measure("", tally(errors))));
+  return slice;
+}
+
+std::vector<Slice> Slicer::regression_slices(Codes codes, std::size_t count) const {
+  std::vector<Slice> all(count);
+  const std::vector<Rows> members =
+      codes.empty() ? std::vector<Rows>(1) : rows_by_code(all_rows(subjects_.rows), codes, count);
+  parallel_for(
+      count,
+      [&](std::size_t code) {
+        if (codes.empty()) {
+          all[0] = regression_slice(subjects_.labels, outcomes_.decisions, subjects_.mass);
+          return;
+        }
+        const Rows& rows = members[code];
+        all[code] = regression_slice(take(subjects_.labels, rows), take(outcomes_.decisions, rows),
+                                     subjects_.mass.take(rows));
+      },
+      subjects_.rows > 20'000);
   return all;
 }
 
@@ -142,28 +153,44 @@ void Slicer::add_score_measures(const Rows& ranked, Slice& slice) const {
                                : Measure{"auc", kMissing, (tpr.defined() ? tnr : tpr).reason});
   if (!probabilities_) return;
 
+  Buffer<double> losses(scores.size());
   MeanTally brier;
-  MeanTally log_loss;
-  std::array<Confusion, kBins> outcomes;
-  std::array<double, kBins> score_sums{};
-  for (std::size_t row = 0; row < scores.size(); ++row) {
-    const Amount amount = Amount::of(mass, row);
-    const double miss = std::abs(labels[row] - scores[row]);
-    const double chance = labels[row] == 1 ? scores[row] : 1 - scores[row];
-    brier.add(miss * miss, amount);
-    log_loss.add(-std::log(std::clamp(chance, kLeastChance, 1 - kLeastChance)), amount);
-    const std::size_t bin = std::min(kBins - 1, static_cast<std::size_t>(scores[row] * kBins));
-    outcomes[bin].by_cell[2 * static_cast<int>(labels[row])].add(amount);
-    score_sums[bin] += amount.weight * scores[row];
-  }
+  for (std::size_t row = 0; row < scores.size(); ++row)
+    losses[row] = (labels[row] - scores[row]) * (labels[row] - scores[row]);
+  brier.add_all(losses, mass);
   slice.measures.push_back(loss_measure("brier", brier));
+  MeanTally log_loss;
+  for (std::size_t row = 0; row < scores.size(); ++row) {
+    const double chance = labels[row] * scores[row] + (1 - labels[row]) * (1 - scores[row]);
+    losses[row] = std::clamp(chance, kLeastChance, 1 - kLeastChance);
+  }
+  losses.resize(kernels::padded(scores.size()), 1.0);
+  kernels::negative_log(losses.data(), losses.size());
+  log_loss.add_all(Values(losses).first(scores.size()), mass);
   slice.measures.push_back(loss_measure("log_loss", log_loss));
-  for (std::size_t bin = 0; bin < kBins; ++bin) {
-    const Amount amount = outcomes[bin].in(kEveryone);
-    if (amount.weight == 0) continue;
-    slice.calibration.push_back({static_cast<double>(bin) / kBins, amount.people,
-                                 score_sums[bin] / amount.weight,
-                                 rate_measure(kBaseRate, outcomes[bin], "")});
+
+  // The scores fall, so each bin is a run of rows.
+  const auto bin_of = [&](double score) {
+    return std::min(kBins - 1, static_cast<std::size_t>(score * kBins));
+  };
+  for (std::size_t end = scores.size(); end > 0;) {
+    const std::size_t bin = bin_of(scores[end - 1]);
+    const std::size_t begin =
+        std::ranges::lower_bound(scores, bin, std::greater(), bin_of) - scores.begin();
+    Amount positives;
+    Amount negatives;
+    double score_sum = 0;
+    for (std::size_t row = begin; row < end; ++row) {
+      const Amount amount = Amount::of(mass, row);
+      positives.add(amount, labels[row]);
+      negatives.add(amount, 1 - labels[row]);
+      score_sum += amount.weight * scores[row];
+    }
+    slice.calibration.push_back({static_cast<double>(bin) / kBins,
+                                 positives.people + negatives.people,
+                                 score_sum / (positives.weight + negatives.weight),
+                                 rate_measure(kBaseRate, {{negatives, {}, positives, {}}}, "")});
+    end = begin;
   }
 }
 

@@ -63,6 +63,7 @@ class Slicer {
  private:
   Slice decision_slice(const Confusion& counts, std::string_view outcome) const;
   std::vector<Slice> class_slices(Codes codes, std::size_t count) const;
+  Slice regression_slice(Values labels, Values predictions, const Mass& mass) const;
   std::vector<Slice> regression_slices(Codes codes, std::size_t count) const;
   void add_score_measures(const Rows& ranked, Slice& slice) const;
 

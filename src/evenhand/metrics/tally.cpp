@@ -77,13 +77,24 @@ std::vector<std::vector<Confusion>> tally_classes(Codes codes, std::size_t count
   return tallies;
 }
 
-void MeanTally::add(double value, const Amount& amount) {
-  if (amount_.weight == 0) origin_ = value;
-  const double offset = value - origin_;
-  amount_.add(amount);
-  sum_ += amount.weight * offset;
-  first_ += amount.squares * offset;
-  second_ += amount.squares * offset * offset;
+void MeanTally::add_all(Values values, const Mass& mass) {
+  if (!mass.weight.empty() || values.empty()) {
+    for (std::size_t row = 0; row < values.size(); ++row) add(values[row], Amount::of(mass, row));
+    return;
+  }
+  if (amount_.weight == 0) origin_ = values[0];
+  const std::size_t count = values.size();
+  double sum = 0;
+  double squares = 0;
+#pragma omp simd reduction(+ : sum, squares) simdlen(8)
+  for (std::size_t row = 0; row < count; ++row) {
+    sum += values[row] - origin_;
+    squares += (values[row] - origin_) * (values[row] - origin_);
+  }
+  amount_.add({1, 1, 1}, count);
+  sum_ += sum;
+  first_ += sum;
+  second_ += squares;
 }
 
 double MeanTally::variance_of_mean() const {

@@ -92,7 +92,16 @@ std::vector<std::vector<Confusion>> tally_classes(Codes codes, std::size_t count
 /// so that a large mean does not drown a small spread.
 class MeanTally {
  public:
-  void add(double value, const Amount& amount);
+  void add(double value, const Amount& amount) {
+    if (amount_.weight == 0) origin_ = value;
+    const double offset = value - origin_;
+    amount_.add(amount);
+    sum_ += amount.weight * offset;
+    first_ += amount.squares * offset;
+    second_ += amount.squares * offset * offset;
+  }
+  /// Adds a value for each row of `mass`.
+  void add_all(Values values, const Mass& mass);
 
   const Amount& amount() const { return amount_; }
   double mean() const { return origin_ + sum_ / amount_.weight; }

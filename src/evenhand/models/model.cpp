@@ -5,6 +5,7 @@
 #include <map>
 
 #include "evenhand/base/parallel.hpp"
+#include "evenhand/base/sort.hpp"
 #include "evenhand/models/linear.hpp"
 
 namespace evenhand {
@@ -13,8 +14,8 @@ double QuantileMap::apply(double value) const {
   if (from.empty() || std::isnan(value)) return value;
   if (value <= from.front()) return to.front() + (value - from.front());
   if (value >= from.back()) return to.back() + (value - from.back());
-  const std::size_t at = std::ranges::upper_bound(from, value) - from.begin();
-  return std::lerp(to[at - 1], to[at], (value - from[at - 1]) / (from[at] - from[at - 1]));
+  const std::size_t at = count_up_to(from, value) - 1;
+  return to[at] + (to[at + 1] - to[at]) * ((value - from[at]) / (from[at + 1] - from[at]));
 }
 
 bool Model::needs_group() const {
@@ -123,11 +124,7 @@ Buffer<double> Sample::decide(const Model& model, const Buffer<double>& scores) 
 Buffer<double> Sample::margins(const Model& model, Values scores, Values draws,
                                bool for_ranking) const {
   return with_rule_inputs(model, scores, [&](const RuleInputs& inputs) {
-    Buffer<double> all(scores.size());
-    for (std::size_t row = 0; row < all.size(); ++row) {
-      all[row] = model.rule.margin(inputs, row, draws.empty() ? 0 : draws[row], for_ranking);
-    }
-    return all;
+    return model.rule.margins(inputs, draws, for_ranking);
   });
 }
 

@@ -80,7 +80,7 @@ class Sample {
   Buffer<double> score(const Model& model);
   /// The expected share of each row that is selected; for regression, the scores themselves.
   Buffer<double> decide(const Model& model, const Buffer<double>& scores) const;
-  /// `DecisionRule::margin` for each row. `draws` is needed if the rule is randomized.
+  /// `DecisionRule::margins`. `draws` is needed if the rule is randomized.
   Buffer<double> margins(const Model& model, Values scores, Values draws, bool for_ranking) const;
 
  private:

@@ -183,11 +183,11 @@ double Newton::penalty_slope() const {
   return -4 * dot(pull, factor_.solve(pull));
 }
 
-Vector Newton::move_to(Vector coefficients, bool refresh) {
+Vector Newton::move_to(Vector coefficients) {
   here_ = evaluate(std::move(coefficients));
   evaluated_here_ = true;
   hessian_is_fresh_ = false;
-  if (refresh) factorize(true);
+
   return here_.gradient;
 }
 

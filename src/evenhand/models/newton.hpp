@@ -43,8 +43,8 @@ class Newton {
   double penalty_slope() const;
 
   /// For callers that steer the steps themselves: moves to `coefficients`, and returns the
-  /// gradient of the last objective solved. With `refresh`, the Hessian is taken anew there.
-  Vector move_to(Vector coefficients, bool refresh);
+  /// gradient of the last objective solved.
+  Vector move_to(Vector coefficients);
   double loss() const { return here_.loss; }
   /// The inverse of the last Hessian taken, times `vector`.
   Vector divide(Vector vector) const { return factor_.solve(std::move(vector)); }

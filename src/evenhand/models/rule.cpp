@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "evenhand/base/error.hpp"
-#include "evenhand/base/parallel.hpp"
+
 #include "evenhand/base/sort.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/stats/quantiles.hpp"
@@ -73,58 +73,70 @@ bool DecisionRule::randomized() const {
   return std::ranges::any_of(group_cuts, [](const auto& cuts) { return cuts.size() > 1; });
 }
 
-double DecisionRule::margin(const RuleInputs& inputs, std::size_t row, double draw,
-                            bool for_ranking) const {
-  if (flip && inputs.groups[row] == flip->group && inputs.flip_values[row] < flip->cutoff)
-    return -kInfinity;
-  const double score = inputs.scores[row];
-  // Subtracting a common threshold could make tiny scores tie.
-  if (group_cuts.empty()) return for_ranking ? score : score - threshold;
-  const auto group = static_cast<std::size_t>(inputs.groups[row]);
-  if (group >= group_cuts.size()) return score - threshold;
-  const std::vector<Cut>& cuts = group_cuts[group];
-  std::size_t at = 0;
-  while (at + 1 < cuts.size() && (draw -= cuts[at].share) >= 0) ++at;
-  return score - cuts[at].threshold;
+Buffer<double> DecisionRule::margins(const RuleInputs& inputs, Values draws,
+                                     bool for_ranking) const {
+  const Values scores = inputs.scores;
+  Buffer<double> all(scores.size());
+  if (group_cuts.empty()) {
+    // Subtracting a common threshold could make tiny scores tie.
+    const double common = for_ranking ? 0 : threshold;
+    for (std::size_t row = 0; row < all.size(); ++row) all[row] = scores[row] - common;
+  } else {
+    std::vector<double> first_cuts;
+    for (const auto& cuts : group_cuts) first_cuts.push_back(cuts[0].threshold);
+    first_cuts.push_back(threshold);
+    for (std::size_t row = 0; row < all.size(); ++row)
+      all[row] = scores[row] - first_cuts[inputs.groups[row]];
+  }
+  for (std::size_t row = 0; row < draws.size(); ++row) {
+    if (std::cmp_equal(inputs.groups[row], group_cuts.size())) continue;
+    const std::vector<Cut>& cuts = group_cuts[inputs.groups[row]];
+    std::size_t at = 0;
+    for (double left = draws[row]; at + 1 < cuts.size() && (left -= cuts[at].share) >= 0;) ++at;
+    all[row] = scores[row] - cuts[at].threshold;
+  }
+  for (std::size_t row = 0; row < inputs.flip_values.size(); ++row) {
+    if (inputs.groups[row] == flip->group && inputs.flip_values[row] < flip->cutoff)
+      all[row] = -kInfinity;
+  }
+  return all;
 }
 
 Buffer<double> DecisionRule::expected_decisions(const RuleInputs& inputs, const Mass& mass) const {
   const std::size_t rows = inputs.scores.size();
   const bool ranked = capacity.has_value();
   if (!randomized()) {
-    Buffer<double> values(rows);
-    for_each_row(rows, [&](std::size_t row) {
-      const double above = margin(inputs, row, 0, ranked);
-      values[row] = ranked ? above : above >= 0 ? 1 : 0;
-    });
-    return ranked ? fill_places(values, mass.weight, capacity->room(mass, rows)) : values;
+    Buffer<double> values = margins(inputs, {}, ranked);
+    if (ranked) return fill_places(values, mass.weight, capacity->room(mass, rows));
+    for (double& value : values)
+      value = std::copysign(0.5, value + 0.0) + 0.5;  // 1 if at least 0, with no branch
+    return values;
   }
 
   // Each row is split into one piece for each of its group's cuts.
-  const std::vector<Cut> whole(1);
+  const std::vector<Cut> whole = {{threshold}};
   Rows owners;
   Buffer<double> shares;
   Buffer<double> weights;
-  Buffer<double> margins;
+  Buffer<double> above;
   for (std::size_t row = 0; row < rows; ++row) {
     const auto group = static_cast<std::size_t>(inputs.groups[row]);
-    double before = 0;
+
     for (const Cut& cut : group < group_cuts.size() ? group_cuts[group] : whole) {
       owners.push_back(row);
       shares.push_back(cut.share);
       weights.push_back(cut.share * or_one(mass.weight, row));
-      margins.push_back(margin(inputs, row, before + cut.share / 2, ranked));
-      before += cut.share;
+      above.push_back(inputs.scores[row] - cut.threshold);
     }
   }
   const Buffer<double> placed =
-      ranked ? fill_places(margins, weights, capacity->room(mass, rows)) : Buffer<double>();
+      ranked ? fill_places(above, weights, capacity->room(mass, rows)) : Buffer<double>();
   Buffer<double> decisions(rows, 0.0);
   for (std::size_t at = 0; at < owners.size(); ++at) {
     double& decision = decisions[owners[at]];
-    decision = std::min(1.0, decision + shares[at] * (ranked             ? placed[at]
-                                                      : margins[at] >= 0 ? 1
-                                                                         : 0));
+    decision = std::min(1.0, decision + shares[at] * (ranked           ? placed[at]
+                                                      : above[at] >= 0 ? 1
+                                                                       : 0));
   }
   return decisions;
 }

@@ -66,9 +66,9 @@ struct DecisionRule {
 
   bool randomized() const;
 
-  /// How far the row stands above its own threshold; at or above 0 is positive. `draw`, from 0
-  /// to 1, chooses among the group's cuts. For ranking, only the order is meant.
-  double margin(const RuleInputs& inputs, std::size_t row, double draw, bool for_ranking) const;
+  /// How far each row stands above its own threshold; at or above 0 is positive. `draws`, from 0
+  /// to 1, choose among a group's cuts if it has several. For ranking, only the order is meant.
+  Buffer<double> margins(const RuleInputs& inputs, Values draws, bool for_ranking) const;
 
   /// The expected share of each row that is selected.
   Buffer<double> expected_decisions(const RuleInputs& inputs, const Mass& mass) const;

@@ -11,6 +11,11 @@
 namespace evenhand {
 namespace {
 
+// Who is selected is not known before the fit, so for that denominator the whole group counts.
+Amount denominator(const Confusion& group, const Rate& rate) {
+  return group.in(rate.among == kSelected ? kEveryone : rate.among);
+}
+
 // The gap that the method leaves when it is free to be as accurate as it can.
 double unbounded_gap(Training& training, MethodOptions options) {
   const Method& method = find_method(options.method);
@@ -70,8 +75,7 @@ void make_promise(Model& model, const Training& training, const MethodOptions& o
   std::vector<std::string> small;
   for (const Confusion& group : training.tally({})) {
     promise.counted.push_back(std::ranges::all_of(criterion.rates, [&](const Rate& rate) {
-      // Who is selected is not known yet, so for that denominator the whole group counts.
-      return group.in(rate.among == kSelected ? kEveryone : rate.among).people >= options.min_group;
+      return denominator(group, rate).people >= options.min_group;
     }));
     if (!promise.counted.back()) small.push_back(training.group(promise.counted.size() - 1).name);
   }
@@ -91,6 +95,16 @@ void make_promise(Model& model, const Training& training, const MethodOptions& o
                     options.method, why));
   }
   model.promise = std::move(promise);
+}
+
+double gap_noise(const Training& training, const Promise& promise) {
+  Vector sizes;
+  for (const Confusion& group : training.tally({})) {
+    const Amount among = denominator(group, find_criterion(promise.criterion).rates[0]);
+    sizes.push_back(promise.counted[sizes.size()] ? among.effective() : 0);
+  }
+  std::ranges::sort(sizes, std::greater());
+  return 0.4 * std::sqrt(1 / sizes[0] + 1 / sizes[1]);  // as for rates near 0.2 or 0.8
 }
 
 double gap_among(const std::vector<Confusion>& groups, const std::vector<bool>& counted,
@@ -113,7 +127,16 @@ double gap_among(const std::vector<Confusion>& groups, const std::vector<bool>& 
 
 std::vector<Confusion> training_tallies(Training& training, const Model& model,
                                         const MethodOptions& options) {
-  return training.tally(training.outcomes(model, options).decisions);
+  const DecisionRule& rule = model.rule;
+  if (!training.shares_baseline_scores(model) || rule.group_cuts.empty() || rule.capacity ||
+      rule.randomized()) {
+    return training.tally(training.outcomes(model, options).decisions);
+  }
+  std::vector<Confusion> groups;
+  for (const ScoreCurve& curve : training.baseline_curves(options)) {
+    groups.push_back(curve.counts(curve.position(rule.group_cuts[groups.size()][0].threshold)));
+  }
+  return groups;
 }
 
 void check_promise(Training& training, const Model& model, const MethodOptions& options) {

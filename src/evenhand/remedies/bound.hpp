@@ -18,11 +18,14 @@ std::string bound_obstacle(const Material& material, const MethodOptions& option
 /// stay out of it, and are named in the model's notes. Refuses if fewer than two are left.
 void make_promise(Model& model, const Training& training, const MethodOptions& options);
 
+/// About the standard error of a gap between the two largest counted groups.
+double gap_noise(const Training& training, const Promise& promise);
+
 /// The widest gap of the criterion's rates among the counted groups; infinite if one is undefined.
 double gap_among(const std::vector<Confusion>& groups, const std::vector<bool>& counted,
                  const Criterion& criterion);
 
-/// The model's confusion tables on the training rows.
+/// The weights in the model's confusion tables on the training rows.
 std::vector<Confusion> training_tallies(Training& training, const Model& model,
                                         const MethodOptions& options);
 

@@ -7,7 +7,6 @@
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/parallel.hpp"
 #include "evenhand/base/text.hpp"
-#include "evenhand/remedies/post/score_curve.hpp"
 
 namespace evenhand {
 
@@ -108,9 +107,15 @@ const Buffer<double>& Training::baseline_scores(const MethodOptions& options) {
               [&] { return sample_.score(baseline(options)); });
 }
 
+const std::vector<ScoreCurve>& Training::baseline_curves(const MethodOptions& options) {
+  return memo(fmt::format("curves {}", *options.l2), [&] {
+    return trace_curves(baseline_scores(options), subjects_, groups(), group_count());
+  });
+}
+
 Outcomes Training::outcomes(const Model& model, const MethodOptions& options) {
   Buffer<double> scores =
-      model.scorer == latest_baseline_ ? baseline_scores(options) : sample_.score(model);
+      shares_baseline_scores(model) ? baseline_scores(options) : sample_.score(model);
   return {sample_.decide(model, scores), std::move(scores)};
 }
 

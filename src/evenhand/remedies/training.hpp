@@ -11,6 +11,7 @@
 #include "evenhand/models/linear.hpp"
 #include "evenhand/models/model.hpp"
 #include "evenhand/remedies/method_options.hpp"
+#include "evenhand/remedies/post/score_curve.hpp"
 
 namespace evenhand {
 
@@ -71,6 +72,10 @@ class Training {
   /// The model with no remedy, fitted once for each L2 strength, and its scores on these rows.
   Model baseline(const MethodOptions& options);
   const Buffer<double>& baseline_scores(const MethodOptions& options);
+  /// Each group's curve under those scores.
+  const std::vector<ScoreCurve>& baseline_curves(const MethodOptions& options);
+  /// Whether the model scores these rows as the baseline does.
+  bool shares_baseline_scores(const Model& model) const { return model.scorer == latest_baseline_; }
   /// The model's scores and decisions on these rows.
   Outcomes outcomes(const Model& model, const MethodOptions& options);
   /// The coefficients of a baseline that has been fitted already, as a start; else none.

@@ -47,6 +47,35 @@ double Quantiles::share_up_to(double value) const {
   return (cumulative_.empty() ? count : cumulative_[count - 1]) / people_;
 }
 
+double median(Values values, Values weights, Values people) {
+  constexpr std::size_t kSampled = 4096;
+  if (weights.empty() && values.size() > 8 * kSampled) {
+    // A sample brackets the middle, and one pass keeps the values inside the bracket.
+    Buffer<double> sample(kSampled);
+    for (std::size_t at = 0; at < kSampled; ++at)
+      sample[at] = values[at * values.size() / kSampled];
+    const Quantiles guide(std::move(sample), {}, {});
+    const double low = guide.empty() ? 0 : guide.at(0.47);
+    const double high = guide.empty() ? 0 : guide.at(0.53);
+    Buffer<double> inside(values.size());
+    std::size_t kept = 0;
+    std::size_t below = 0;
+    std::size_t known = 0;
+    for (const double value : values) {
+      inside[kept] = value;
+      kept += static_cast<int>(value >= low) & static_cast<int>(value <= high);
+      below += static_cast<int>(value < low);
+      known += static_cast<int>(!std::isnan(value));
+    }
+    if (known > 0 && below <= (known - 1) / 2 && known / 2 < below + kept) {
+      if (low < high) sort_ascending({inside.data(), kept});
+      return std::lerp(inside[(known - 1) / 2 - below], inside[known / 2 - below], 0.5);
+    }
+  }
+  const Quantiles all({values.begin(), values.end()}, weights, people);
+  return all.empty() ? kMissing : all.at(0.5);
+}
+
 Moments moments(Values values, Values weights) {
   if (values.empty()) return {};
   const std::size_t count = values.size();

@@ -30,6 +30,9 @@ class Quantiles {
   double people_ = 0;
 };
 
+/// `Quantiles::at(0.5)`, or NaN if there is no value. Many unweighted values are not sorted.
+double median(Values values, Values weights, Values people);
+
 struct Moments {
   double mean = 0;
   /// Population form: the root of the weighted mean square about the mean.

@@ -14,9 +14,13 @@ namespace {
 // A population stability index below this is customarily taken as no change.
 constexpr double kNotableIndex = 0.1;
 
-TrainingProfile::Histogram make_histogram(const Column& column, const Sample& sample) {
-  Buffer<double> values = take(column.numbers, sample.rows());
-  const Mass& mass = sample.mass();
+// Histograms of more rows than this are taken from an even sample of them, whose noise is far
+// below a notable index.
+constexpr std::size_t kRowsProfiled = 32768;
+
+TrainingProfile::Histogram make_histogram(const Column& column, const Rows& rows,
+                                          const Mass& mass) {
+  Buffer<double> values = take(column.numbers, rows);
   double missing = 0;
   for (std::size_t row = 0; row < values.size(); ++row)
     missing += std::isnan(values[row]) ? or_one(mass.weight, row) : 0;
@@ -138,9 +142,13 @@ TrainingProfile profile_training(const Model& model, const Sample& sample, const
     if (input.kind == Input::Kind::numbers) numeric.push_back(&sample.cohort().input(input.name));
   }
   if (!model.encoder) numeric.push_back(&sample.cohort().score);
+  Rows rows(std::min(sample.rows().size(), kRowsProfiled));
+  for (std::size_t at = 0; at < rows.size(); ++at)
+    rows[at] = sample.rows()[at * sample.rows().size() / rows.size()];
+  const Mass mass = sample.cohort().mass.take(rows);
   profile.histograms.resize(numeric.size());
   parallel_for(numeric.size(), [&](std::size_t at) {
-    profile.histograms[at] = make_histogram(*numeric[at], sample);
+    profile.histograms[at] = make_histogram(*numeric[at], rows, mass);
   });
   return profile;
 }

@@ -156,7 +156,7 @@ Json leaks_json(const Evidence& evidence, const Subjects& subjects) {
   const Cohort& cohort = evidence.cohort;
   const bool real = subjects.task == Task::regression;
   const double median =
-      real ? Quantiles(cohort.label.numbers, cohort.mass.weight, cohort.mass.people).at(0.5) : 0;
+      real ? evenhand::median(cohort.label.numbers, cohort.mass.weight, cohort.mass.people) : 0;
   const Classes classes =
       real ? Classes{{{}, "at or below the median"}, {{}, "above the median"}} : subjects.classes;
   Buffer<std::int32_t> codes(cohort.rows);

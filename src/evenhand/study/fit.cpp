@@ -21,12 +21,12 @@ Result fit(Job& job) {
   report_progress("Fitting", 0.9);
 
   const Subjects& shown = study.has_test() ? study.test_subjects() : study.train_subjects();
-  const auto judge_shown = [&](const Model& which) {
+  const auto judge_shown = [&](const Model& which, bool with_scores) {
     return study.judge(
         shown, study.has_test() ? study.score_test(which) : training.outcomes(which, options),
-        true);
+        with_scores);
   };
-  const Judged judged = judge_shown(model);
+  const Judged judged = judge_shown(model, true);
   const Judged train = study.has_test() ? study.judge(study.train_subjects(),
                                                       training.outcomes(model, options), true)
                                         : Judged();
@@ -38,7 +38,7 @@ Result fit(Job& job) {
   body["train"] = study.audit_json(study.train_subjects(), on_training, !study.has_test());
   body["test"] = study.has_test() ? study.audit_json(shown, judged, true) : Json();
   if (!method.stage.empty()) {
-    const Judged before = judge_shown(baseline);
+    const Judged before = judge_shown(baseline, model.scorer != baseline.scorer);
     body["baseline"] = study.audit_json(shown, before, false);
     body["change"] = study.change_json(shown, before, judged);
   }

@@ -9,6 +9,7 @@
 #include "evenhand/metrics/change.hpp"
 #include "evenhand/remedies/in/convex.hpp"
 #include "evenhand/study/audit_json.hpp"
+#include "evenhand/study/condensed.hpp"
 #include "evenhand/study/cross_validation.hpp"
 #include "evenhand/study/model_json.hpp"
 #include "evenhand/study/price.hpp"
@@ -76,6 +77,31 @@ std::vector<std::pair<const char*, double>> held_out_terms(const Model& model, S
   return terms;
 }
 
+// The training or the test rows, condensed if all the models allow it.
+class Side {
+ public:
+  Side(const Subjects& subjects, Sample& sample, const std::vector<const Model*>& models,
+       bool needs_scores)
+      : subjects_(subjects), sample_(sample) {
+    const bool one_scorer = models.back()->scorer == models.front()->scorer;
+    if (one_scorer && !needs_scores && subjects.rows > 0)
+      condensed_ = condense_by_thresholds(subjects, sample, sample.score(*models[0]), models);
+  }
+
+  const Subjects& subjects() const { return condensed_ ? condensed_->subjects : subjects_; }
+
+  Outcomes outcomes(const Model& model) {
+    if (subjects_.rows == 0) return {};
+    Buffer<double> scores = condensed_ ? condensed_->scores : sample_.score(model);
+    return {(condensed_ ? condensed_->examples : sample_).decide(model, scores), std::move(scores)};
+  }
+
+ private:
+  const Subjects& subjects_;
+  Sample& sample_;
+  std::optional<Condensed> condensed_;
+};
+
 void add_validation(Json::array_t& shown, const std::vector<FrontierPoint>& points, Study& study,
                     const Method& method) {
   std::vector<MethodOptions> variants;
@@ -129,11 +155,14 @@ Result frontier(Job& job) {
   Prices prices(study, method, job.options.alphas);
   for (const FrontierPoint& point : points) prices.consider(point.model, point.options);
 
-  const Subjects& subjects = study.has_test() ? study.test_subjects() : study.train_subjects();
-  const Judged before = study.judge(
-      subjects,
-      study.has_test() ? study.score_test(baseline) : training.outcomes(baseline, plain_options),
-      true);
+  std::vector<const Model*> models = {&baseline};
+  for (const FrontierPoint& point : points) models.push_back(&point.model);
+  const bool needs_scores = study.criterion().basis == Criterion::Basis::scores;
+  Side train(study.train_subjects(), training.sample(), models, needs_scores);
+  Side test(study.test_subjects(), study.test_sample(), models, needs_scores);
+  Side& compared = study.has_test() ? test : train;
+  const Subjects& subjects = compared.subjects();
+  const Judged before = study.judge(subjects, compared.outcomes(baseline), false);
   Json::array_t shown(points.size());
   // Scoring shares the rows' designs and must take turns; the audits of a few points then run
   // together.
@@ -143,12 +172,15 @@ Result frontier(Job& job) {
     std::vector<std::pair<Outcomes, Outcomes>> outcomes;
     for (std::size_t at = first; at < std::min(points.size(), first + wave); ++at) {
       const auto& [strength, options, model] = points[at];
-      outcomes.emplace_back(training.outcomes(model, options),
-                            study.has_test() ? study.score_test(model) : Outcomes());
+      outcomes.emplace_back(train.outcomes(model), test.outcomes(model));
       Json& json = shown[at] = study.describe(model, options);
       json["strength"] = strength;
       json["price_of_fairness"] = number_json(prices.of(model, options));
-      if (!study.has_test()) continue;
+      if (!study.has_test() || !model.scorer) continue;
+      if (at > 0 && model.scorer == points[at - 1].model.scorer) {
+        if (shown[at - 1].contains("held_out")) json["held_out"] = shown[at - 1]["held_out"];
+        continue;
+      }
       for (const auto& [name, value] : held_out_terms(model, study.test_sample(), options))
         json["held_out"][name] = value;
     }
@@ -156,8 +188,8 @@ Result frontier(Job& job) {
       Json& json = shown[first + i];
 
       json["model"] = model_json(points[first + i].model);
-      Judged judged = study.judge(study.train_subjects(), std::move(outcomes[i].first), false);
-      json["train"] = study.audit_json(study.train_subjects(), judged, false);
+      Judged judged = study.judge(train.subjects(), std::move(outcomes[i].first), false);
+      json["train"] = study.audit_json(train.subjects(), judged, false);
       if (study.has_test()) judged = study.judge(subjects, std::move(outcomes[i].second), false);
       json["test"] = study.has_test() ? study.audit_json(subjects, judged, false) : Json();
       json["change"] = study.change_json(subjects, before, judged);
@@ -169,7 +201,7 @@ Result frontier(Job& job) {
   body["method"] = method.name;
   body["strength"] = method.strength.option;
   body["price_of_fairness"] = prices.json(validated);
-  body["baseline"] = study.audit_json(subjects, before, true);
+  body["baseline"] = study.audit_json(subjects, before, false);
   body["points"] = std::move(shown);
   return study.finish(std::move(body));
 }

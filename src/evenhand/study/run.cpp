@@ -35,6 +35,9 @@ void check_outputs(Command command, const Options& options, const Supplied& supp
 }  // namespace
 
 Result run(Command command, const Options& options, Supplied supplied) {
+  const struct Tidy {
+    ~Tidy() { release_spare_memory(); }
+  } at_the_end;
   Monitor own{options.threads};
   Monitor* monitor = current_monitor() != nullptr ? current_monitor() : &own;
   if (options.threads > 0) monitor->threads = options.threads;

@@ -218,7 +218,7 @@ Json Study::change_json(const Subjects& subjects, const Judged& baseline,
   const auto rise = [&](const Costs& prices) {
     return added_error(subjects, before, after, prices, settings_.confidence);
   };
-  Json json = {{"rows", &subjects == &test_ ? "test" : "training"}};
+  Json json = {{"rows", has_test() ? "test" : "training"}};
   const Interval errors = rise({});
   if (subjects.task == Task::regression) {
     json["squared_error"] = estimate_json({errors});

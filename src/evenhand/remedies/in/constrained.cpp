@@ -9,47 +9,63 @@
 namespace evenhand {
 namespace {
 
-// The width to steer for. Actual rates move in jumps, so it starts a little inside the bound and
-// shrinks for as long as models keep missing.
-double aim_for(double bound, int misses) {
-  return bound * 0.95 * std::pow(0.93, std::max(0, misses));
+// The width to steer for. It starts inside the bound, by more where rates are noisier, and shrinks
+// for as long as models keep missing.
+double aim_for(double bound, double noise, int misses) {
+  return std::max(0.6 * bound, 0.95 * bound - noise) * std::pow(0.93, std::max(0, misses));
 }
 
-// Each rate's gradient in the coefficients. A rate changes only through the people who cross the
-// cut, so it is a sum over those near it, weighted by a kernel.
-Matrix rate_gradients(Training& training, const Design& design, const Buffer<double>& logits,
-                      double cut, const std::vector<GroupRate>& rates, bool cut_follows) {
-  const Mass& mass = training.subjects().mass;
-  const double people = total_weight(mass.people, training.size()) / training.group_count();
-  const double reach = std::max(
-      1e-3, 3 * std::min(2.0, moments(logits, mass.weight).deviation) * std::pow(people, -0.2));
+// A decision changes only for people who cross the cut, so the gradient of any count of decisions
+// is a sum over those near it, weighted by a kernel. Column 2·group + label is that of the number
+// selected in that cell.
+Matrix selection_gradients(Training& training, const Design& design, const Buffer<double>& logits,
+                           double cut, double reach, bool cut_follows) {
   Buffer<double> nearness(logits.size());
   Buffer<std::int32_t> cell_of(logits.size());
+  const Values weights = training.weights();
+  const Values labels = training.labels();
+  const Codes groups = training.groups();
   for_each_row(logits.size(), [&](std::size_t row) {
     const double distance = (logits[row] - cut) / reach;
-    nearness[row] =
-        or_one(mass.weight, row) * 0.75 / reach * std::max(0.0, 1 - distance * distance);
-    cell_of[row] = 2 * training.groups()[row] + static_cast<int>(training.labels()[row]);
+    nearness[row] = or_one(weights, row) * 0.75 / reach * std::fdim(1.0, distance * distance);
+    cell_of[row] = 2 * groups[row] + static_cast<int>(labels[row]);
   });
-  const Matrix near = design.cell_sums(cell_of, 2 * training.group_count(), nearness);
+  Matrix near = design.cell_sums(cell_of, 2 * training.group_count(), nearness);
   Vector everyone(design.columns());
   for (std::size_t cell = 0; cell < near.columns(); ++cell)
     add_scaled(everyone, 1, near.column(cell));
 
-  Matrix gradients(design.columns(), rates.size());
+  // Under a capacity the cut moves so that as many are selected as before.
+  for (std::size_t cell = 0; cut_follows && everyone.back() > 0 && cell < near.columns(); ++cell) {
+    add_scaled(near.column(cell), -near.column(cell).back() / everyone.back(), everyone);
+  }
+  return near;
+}
+
+Matrix rate_gradients(const Matrix& near, const std::vector<GroupRate>& rates) {
+  Matrix gradients(near.rows(), rates.size());
   for (std::size_t at = 0; at < rates.size(); ++at) {
-    const std::span<double> gradient = gradients.column(at);
-    add_scaled(gradient, rates[at].per_negative, near.column(2 * rates[at].group));
-    add_scaled(gradient, rates[at].per_positive, near.column(2 * rates[at].group + 1));
-    // Under a capacity the cut moves so that as many are selected as before.
-    if (cut_follows && everyone.back() > 0)
-      add_scaled(gradient, -gradient.back() / everyone.back(), everyone);
+    add_scaled(gradients.column(at), rates[at].per_negative, near.column(2 * rates[at].group));
+    add_scaled(gradients.column(at), rates[at].per_positive, near.column(2 * rates[at].group + 1));
   }
   return gradients;
 }
 
-// The Newton step that is best for the loss among those that bring the rates, taken as linear,
-// into their windows. `uphill` is the gradient of the loss; on return it is that of the Lagrangian.
+// The gradient of the smoothed error rate, plus a little of the loss, which keeps it in check.
+Vector objective_gradient(const Matrix& near, const Vector& loss_gradient, const Costs& costs,
+                          double total) {
+  Vector gradient(near.rows());
+  add_scaled(gradient, 0.08, loss_gradient);
+  const double unit = 2 / (costs.false_positive + costs.false_negative) / total;
+  for (std::size_t cell = 0; cell < near.columns(); ++cell) {
+    add_scaled(gradient, unit * (cell % 2 == 0 ? costs.false_positive : -costs.false_negative),
+               near.column(cell));
+  }
+  return gradient;
+}
+
+// The step that is best for the objective among those that bring the rates, taken as linear,
+// into their windows. `uphill` is its gradient; on return it is that of the Lagrangian.
 Vector bounded_step(const Newton& newton, Vector& uphill, const Matrix& gradients,
                     const std::vector<GroupRate>& rates, std::size_t groups, double aim) {
   const Vector free_step = newton.divide(uphill);
@@ -72,12 +88,12 @@ Vector bounded_step(const Newton& newton, Vector& uphill, const Matrix& gradient
   return newton.divide(uphill);
 }
 
-// Sequential quadratic programming on the logistic loss. The rates are the actual ones; only their
-// gradients are smoothed.
+// Sequential quadratic programming on the smoothed error rate, in the metric of the baseline's
+// Hessian. The rates are the actual ones; only their gradients are smoothed.
 void steer_coefficients(Training& training, const Model& baseline, BoundKeeper& keeper,
                         const MethodOptions& options) {
   constexpr int kMostSteps = 120;
-  constexpr int kSettlingSteps = 12;
+  constexpr int kSettlingSteps = 30;
   constexpr int kEnoughSuccesses = 6;
   constexpr double kLongestStep = 0.15;  // in the Hessian's norm
   const Design design = training.sample().design_for(baseline);
@@ -89,9 +105,16 @@ void steer_coefficients(Training& training, const Model& baseline, BoundKeeper& 
                 Training::ridge(*baseline.encoder, options), nullptr, coefficients);
   newton.solve(*options.l2, 0);
 
+  const double people =
+      total_weight(training.subjects().mass.people, training.size()) / training.group_count();
+  const double reach = std::max(
+      1e-3,
+      4 * std::min(1.0, 2 * moments(design.times(coefficients), training.weights()).deviation) *
+          std::pow(people, -0.2));
+  const double noise = gap_noise(training, *baseline.promise);
   int misses = -kSettlingSteps;
   for (int step = 0; step < kMostSteps; ++step) {
-    Vector uphill = newton.move_to(coefficients, step % 10 == 5);
+    Vector uphill = newton.move_to(coefficients);
     scorer.summary.loss = newton.loss();
     const Buffer<double> logits = design.times(coefficients);
     Buffer<double> scores = logits;
@@ -100,20 +123,23 @@ void steer_coefficients(Training& training, const Model& baseline, BoundKeeper& 
     const std::vector<GroupRate> rates =
         keeper.judge(std::make_shared<LinearScorer>(scorer), scores);
     if (keeper.successes() >= kEnoughSuccesses && step >= kSettlingSteps) return;
-    misses += keeper.successes() == before ? 1 : 0;
+    misses += keeper.successes() == before || misses < 0 ? 1 : 0;
 
     double cut = logit(baseline.rule.threshold);
     if (options.capacity) {
       const Mass& mass = training.subjects().mass;
       cut = last_margin(logits, mass.weight, options.capacity->room(mass, training.size()));
     }
-    const Matrix gradients =
-        rate_gradients(training, design, logits, cut, rates, options.capacity.has_value());
+    const Matrix near =
+        selection_gradients(training, design, logits, cut, reach, options.capacity.has_value());
+    const Matrix gradients = rate_gradients(near, rates);
+    uphill = objective_gradient(near, uphill, options.costs,
+                                total_weight(training.weights(), training.size()));
     const Vector move = bounded_step(newton, uphill, gradients, rates, keeper.counted_groups(),
-                                     aim_for(options.training_bound(), misses));
+                                     aim_for(options.training_bound(), noise, misses));
     const double length = std::sqrt(std::max(0.0, dot(move, uphill)));
     if (!std::isfinite(length)) return;
-    add_scaled(coefficients, -std::min(0.6 / (1 + step / 20.0), kLongestStep / length), move);
+    add_scaled(coefficients, -std::min(1 / (1 + step / 40.0), kLongestStep / length), move);
   }
 }
 
@@ -137,7 +163,7 @@ void steer_weights(Training& training, Model model, std::vector<GroupRate> rates
     }
     const Vector previous =
         std::exchange(pushes, window_pushes(response, unpushed, keeper.counted_groups(),
-                                            aim_for(options.training_bound(), fit - 4)));
+                                            aim_for(options.training_bound(), 0, fit - 4)));
 
     Vector cell_costs;
     for (std::size_t group = 0; group < training.group_count(); ++group) {
@@ -172,6 +198,26 @@ void steer_weights(Training& training, Model model, std::vector<GroupRate> rates
   }
 }
 
+// Minimising errors makes logits as steep as it can. Scaling them all changes no decision at one
+// half or by rank, and makes the scores honest probabilities again.
+void recalibrate(Training& training, Model& model) {
+  const auto* steep = dynamic_cast<const LinearScorer*>(model.scorer.get());
+  if (steep == nullptr || training.shares_baseline_scores(model) ||
+      (!model.rule.capacity && model.rule.threshold != 0.5))
+    return;
+  const Design logits = Design::of_column(steep->linear(training.sample().design_for(model)));
+  const Vector ridge = {1e-9, model.rule.capacity ? 0 : 1e100};
+  const auto fitted =
+      LinearLearner(1, ridge).fit({Task::binary, logits, training.labels(), training.weights()});
+  const auto& line = dynamic_cast<const LinearScorer&>(*fitted);
+  if (!(line.blocks[0][0] > 1e-3)) return;
+  auto scorer = std::make_shared<LinearScorer>(*steep);
+  for (double& coefficient : scorer->blocks[0]) coefficient *= line.blocks[0][0];
+  scorer->blocks[0].back() += line.blocks[0][1];
+  scorer->summary.loss = line.summary.loss;
+  model.scorer = std::move(scorer);
+}
+
 Model fit_constrained(Training& training, const MethodOptions& options) {
   Model baseline = training.baseline(options);
   make_promise(baseline, training, options);
@@ -189,7 +235,9 @@ Model fit_constrained(Training& training, const MethodOptions& options) {
   } else {
     steer_coefficients(training, baseline, keeper, options);
   }
-  return keeper.finish();
+  Model model = keeper.finish();
+  recalibrate(training, model);
+  return model;
 }
 
 }  // namespace

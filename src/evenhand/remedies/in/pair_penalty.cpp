@@ -14,6 +14,7 @@
 
 #include "evenhand/base/monitor.hpp"
 #include "evenhand/base/parallel.hpp"
+#include "evenhand/base/sort.hpp"
 
 namespace evenhand {
 namespace {
@@ -33,7 +34,7 @@ class Nodes {
     recent.fill(kMissing);
     for (const double label : labels) {
       const double cell = cell_of(label);
-      double& seen = recent[static_cast<std::int64_t>(std::fmod(cell, 256)) & 255];
+      double& seen = recent[static_cast<std::int64_t>(std::clamp(cell, -1e18, 1e18)) & 255];
       if (seen != cell) occupied.insert(seen = cell);
     }
     std::size_t first = 0;
@@ -67,7 +68,7 @@ class Nodes {
       value *= factor;
       factor *= decay;
     }
-    return first_nodes_[std::ranges::lower_bound(cells_, cell) - cells_.begin()];
+    return first_nodes_[count_up_to(cells_, cell) - 1];
   }
 
  private:

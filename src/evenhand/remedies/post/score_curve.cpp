@@ -132,7 +132,7 @@ ScoreCurve smoothed(const ScoreCurve& curve, double people) {
   if (curve.positives.back() == 0 || curve.negatives.back() == 0) return curve;
   Buffer<double> logits = curve.scores;
   for (double& score : logits) score = logit(score);
-  const auto knot_count = static_cast<std::size_t>(std::clamp(std::log2(people / 750), 0.0, 8.0));
+  const auto knot_count = static_cast<std::size_t>(std::clamp(std::log2(people / 150), 0.0, 8.0));
   Vector knots;
   for (std::size_t knot = 1; knot <= knot_count; ++knot) {
     // Evenly spaced along the ROC curve, so that a rare outcome gets its share of them.

@@ -36,8 +36,8 @@ class ThresholdSearch {
   /// With a tail and a rate that can fall, `widest` must be the bound that will be asked for.
   ThresholdSearch(const ThresholdProblem& problem, double widest);
 
-  /// Nothing if no thresholds meet the bound. `guided` holds the guides to it too.
-  std::optional<std::vector<double>> solve(double bound, bool guided) const;
+  /// Nothing if no thresholds meet the bound, and on the guides `guide_bound` if it is given.
+  std::optional<std::vector<double>> solve(double bound, std::optional<double> guide_bound) const;
 
  private:
   std::vector<const ScoreCurve*> leaders_;

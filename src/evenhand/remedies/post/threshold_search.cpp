@@ -143,8 +143,11 @@ ThresholdSearch::ThresholdSearch(const ThresholdProblem& problem, double widest)
   search_.emplace(std::move(ladders), problem.room);
 }
 
-std::optional<std::vector<double>> ThresholdSearch::solve(double bound, bool guided) const {
-  const auto choice = search_->solve(bound, guided ? all_tracks_ : plain_tracks_);
+std::optional<std::vector<double>> ThresholdSearch::solve(double bound,
+                                                          std::optional<double> guide_bound) const {
+  std::vector<double> widths(plain_tracks_, bound);
+  if (guide_bound) widths.resize(all_tracks_, *guide_bound);
+  const auto choice = search_->solve(widths);
   if (!choice) return std::nullopt;
   std::vector<double> thresholds;
   for (std::size_t group = 0; group < leaders_.size(); ++group) {

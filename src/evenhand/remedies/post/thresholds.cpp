@@ -48,10 +48,12 @@ Curves guide_curves(Training& training, const Curves& curves, const MethodOption
 // All that does not depend on the bound.
 struct Prepared {
   Model model;
+  /// Only where they are not the baseline's.
   Curves curves;
   Curves guides;
   ThresholdProblem problem;
   std::optional<ThresholdSearch> search;
+  double noise = 0;
 
   Confusion tally(const std::vector<double>& thresholds) const {
     Confusion all;
@@ -83,7 +85,9 @@ void hold_back_half(Prepared& prepared, Training& training, const MethodOptions&
 // The best threshold for everybody together, for groups that are small or new.
 double pooled_threshold(Training& training, const Prepared& prepared,
                         const MethodOptions& options) {
-  if (training.material().learner && !options.capacity) return prepared.model.rule.threshold;
+  const bool all_counted = std::ranges::count(prepared.model.promise->counted, false) == 0;
+  if ((training.material().learner || all_counted) && !options.capacity)
+    return prepared.model.rule.threshold;
   const Buffer<double> scores = training.outcomes(prepared.model, options).scores;
   const ScoreCurve pooled = trace_curves(scores, training.subjects(), {}, 1)[0];
   if (!options.capacity) return pooled.threshold(pooled.cheapest(options.costs), false);
@@ -97,15 +101,10 @@ Prepared prepare_thresholds(Training& training, const MethodOptions& options) {
   const bool hold_back = options.certify && !training.material().features.empty();
   Prepared prepared{hold_back ? training.blank_model(options) : training.baseline(options)};
   make_promise(prepared.model, training, options);
-  if (hold_back) {
-    hold_back_half(prepared, training, options);
-  } else {
-    prepared.curves = training.memo(fmt::format("curves {}", *options.l2), [&] {
-      return group_curves(training.baseline_scores(options), training);
-    });
-    prepared.guides =
-        options.certify ? prepared.curves : guide_curves(training, prepared.curves, options);
-  }
+  if (hold_back) hold_back_half(prepared, training, options);
+  const Curves& curves = hold_back ? prepared.curves : training.baseline_curves(options);
+  if (!hold_back)
+    prepared.guides = options.certify ? curves : guide_curves(training, curves, options);
   const double pooled = prepared.model.rule.threshold =
       pooled_threshold(training, prepared, options);
 
@@ -114,7 +113,7 @@ Prepared prepare_thresholds(Training& training, const MethodOptions& options) {
   if (options.capacity)
     problem.room = options.capacity->room(training.subjects().mass, training.size());
   for (std::size_t group = 0; group < training.group_count(); ++group) {
-    const ScoreCurve& curve = prepared.curves[group];
+    const ScoreCurve& curve = curves[group];
     if (prepared.model.promise->counted[group]) {
       problem.curves.push_back(&curve);
       if (!prepared.guides.empty()) problem.guides.push_back(&prepared.guides[group]);
@@ -127,6 +126,7 @@ Prepared prepare_thresholds(Training& training, const MethodOptions& options) {
         options.confidence, pairs_among(problem.curves.size()) * problem.criterion->rates.size());
     prepared.model.promise->certified = options.confidence;
   }
+  prepared.noise = gap_noise(training, *prepared.model.promise);
   if (!options.randomize) prepared.search.emplace(problem, 1);
   return prepared;
 }
@@ -134,8 +134,8 @@ Prepared prepare_thresholds(Training& training, const MethodOptions& options) {
 // Selecting everybody, or nobody, has no gap at all and certifies nothing of use.
 std::optional<std::vector<double>> certified_thresholds(const Prepared& prepared, double bound) {
   auto thresholds = rates_only_rise(*prepared.problem.criterion)
-                        ? prepared.search->solve(bound, true)
-                        : ThresholdSearch(prepared.problem, bound).solve(bound, true);
+                        ? prepared.search->solve(bound, bound)
+                        : ThresholdSearch(prepared.problem, bound).solve(bound, bound);
   if (!thresholds) return std::nullopt;
   const Confusion counts = prepared.tally(*thresholds);
   const Costs& costs = prepared.problem.costs;
@@ -165,13 +165,14 @@ std::optional<std::vector<double>> certified_thresholds(const Prepared& prepared
                             start, holds / 1000.0));
 }
 
-// Holding the guides to the bound as well brings the gap of new people closer to it. Where they
-// disagree with the training rows so much that this costs accuracy, it is given up.
+// The gap on new people is the guides' gap plus noise, so the guides are held inside the bound by
+// about that much. Where they disagree with the training rows so far that this costs accuracy,
+// it is given up.
 std::optional<std::vector<double>> best_thresholds(const Prepared& prepared, double bound) {
-  constexpr double kMostGivenUp = 0.005;
-  auto plain = prepared.search->solve(bound, false);
+  constexpr double kMostGivenUp = 0.01;
+  auto plain = prepared.search->solve(bound, std::nullopt);
   if (!plain || prepared.problem.guides.empty()) return plain;
-  auto guided = prepared.search->solve(bound, true);
+  auto guided = prepared.search->solve(bound, std::max(0.3 * bound, bound - prepared.noise));
   const Costs& costs = prepared.problem.costs;
   const double allowance = kMostGivenUp * std::max(costs.false_positive, costs.false_negative);
   const bool worth_it = guided && costs.per_person(prepared.tally(*guided)) <=

@@ -123,8 +123,7 @@ bool WindowSearch::relax(Node& node) const {
   return true;
 }
 
-std::optional<std::vector<Footing>> WindowSearch::solve(double width, std::size_t tracks) const {
-  width += kRoundoff / 2;
+std::optional<std::vector<Footing>> WindowSearch::solve(Values widths) const {
   std::vector<Node> open;
   const auto offer = [&](Node node) {
     if (!relax(node)) return;
@@ -146,18 +145,22 @@ std::optional<std::vector<Footing>> WindowSearch::solve(double width, std::size_
 
     std::size_t worst = 0;
     Interval span;
-    for (std::size_t track = 0; track < tracks; ++track) {
+    double excess = 0;
+    for (std::size_t track = 0; track < widths.size(); ++track) {
       Interval here{0, kInfinity, -kInfinity};
       for (std::size_t at = 0; at < ladders_.size(); ++at) {
         here.low = std::min(here.low, value_at(ladders_[at].tracks[track].low, lower.choice[at]));
         here.high =
             std::max(here.high, value_at(ladders_[at].tracks[track].top(), lower.choice[at]));
       }
-      if (here.high - here.low <= span.high - span.low) continue;
+      const double over = here.high - here.low - (widths[track] + kRoundoff / 2);
+      if (over <= excess) continue;
+      excess = over;
       span = here;
       worst = track;
     }
-    if (span.high - span.low <= width) return std::move(lower.choice);
+    if (excess == 0) return std::move(lower.choice);
+    const double width = widths[worst] + kRoundoff / 2;
 
     // The window starts at or below `start`, which rules out the highest choice, or above it,
     // which rules out the lowest.

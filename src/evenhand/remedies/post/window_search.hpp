@@ -40,8 +40,8 @@ class WindowSearch {
  public:
   WindowSearch(std::vector<Ladder> ladders, std::optional<double> room);
 
-  /// Nothing if no choice fits. Only the first `tracks` tracks are held to the width.
-  std::optional<std::vector<Footing>> solve(double width, std::size_t tracks) const;
+  /// Nothing if no choice fits. Tracks past the last width are free.
+  std::optional<std::vector<Footing>> solve(Values widths) const;
 
  private:
   struct Range {

@@ -1,0 +1,128 @@
+"""What the benchmarks share: the program, the data, timing and tables."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+import tomllib
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+ROOT = Path(__file__).resolve().parents[1]
+PROGRAM = Path(os.environ.get("EVENHAND_PROGRAM", ROOT / "build/bin/evenhand"))
+DATA = Path(os.environ.get("EVENHAND_DATA", ROOT.parent / "shared/data"))
+STUDY = ROOT / "examples/dropout.toml"
+STUDY_FEATURES: list[str] = tomllib.loads(STUDY.read_text())["feature"]
+ACS_CODES = ["COW", "MAR", "OCCP", "POBP", "RELP", "SEX", "RAC1P"]
+ACS_NUMBERS = ["AGEP", "SCHL", "WKHP"]
+
+_scratch = tempfile.TemporaryDirectory(prefix="evenhand-bench-")
+SCRATCH = Path(_scratch.name)
+
+
+def command_line(command: str, data: Path, **options: Any) -> list[str]:
+    words = [str(PROGRAM), command, str(data)]
+    for keyword, given in options.items():
+        name = "--" + keyword.rstrip("_").replace("_", "-")
+        for value in given if isinstance(given, list) else [given]:
+            if value is not False:
+                words.append(name if value is True else f"{name}={value}")
+    return words
+
+
+def execute(words: Sequence[str]) -> str:
+    done = subprocess.run(words, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise RuntimeError(f"{' '.join(words)} failed:\n{done.stderr}")
+    return done.stdout
+
+
+def program(command: str, data: Path, **options: Any) -> Any:
+    return json.loads(execute(command_line(command, data, json=True, **options)))
+
+
+def cost(words: Sequence[str]) -> tuple[float, float]:
+    """Seconds and peak megabytes of a process. GNU time starts it, so our own size is not counted."""
+    record = SCRATCH / "peak"
+    start = time.perf_counter()
+    execute(["/usr/bin/time", "-f", "%M", "-o", str(record), *words])
+    return time.perf_counter() - start, int(record.read_text()) * 1024 / 1e6
+
+
+def seconds(work: Callable[[], object], budget: float = 3.0) -> float:
+    """The fastest of as many runs as fit the budget, up to 15. Slow work is run once."""
+    times: list[float] = []
+    while not times or (sum(times) < budget and len(times) < 15):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def show(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints a Markdown table, each row as soon as it is known."""
+    print("\n| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|", flush=True)
+    for row in rows:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+
+
+def duration(taken: float) -> str:
+    return f"{1000 * taken:.3g} ms" if taken < 0.9995 else f"{taken:.3g} s"
+
+
+def dropout() -> pd.DataFrame:
+    raw = pd.read_csv(DATA / "dropout/data.csv", sep=";").query("Target != 'Enrolled'")
+    return raw[STUDY_FEATURES[1:]].assign(g=raw.Gender, y=(raw.Target == "Graduate").astype(int))
+
+
+def compas() -> pd.DataFrame:
+    raw = pd.read_csv(DATA / "compas/compas-scores-two-years.csv")
+    raw = raw[raw.race.isin(["African-American", "Caucasian"])]
+    counts = ["juv_fel_count", "juv_misd_count", "juv_other_count", "priors_count"]
+    return raw[["sex", "age", *counts, "c_charge_degree"]].assign(g=raw.race, y=raw.two_year_recid)
+
+
+def adult() -> pd.DataFrame:
+    """Both files, without the census weight in the third column."""
+    parts = [
+        pd.read_csv(DATA / "adult" / name, header=None, skipinitialspace=True, comment="|")
+        for name in ("adult.data", "adult.test")
+    ]
+    raw = pd.concat(parts, ignore_index=True)
+    features = raw.drop(columns=[2, 9, 14]).add_prefix("x")
+    return features.assign(g=raw[9], y=raw[14].str.startswith(">").astype(int))
+
+
+def credit_default() -> pd.DataFrame:
+    raw = pd.read_csv(DATA / "credit-default/credit-default.csv", header=1).drop(columns="ID")
+    return raw.rename(columns={"SEX": "g", "default payment next month": "y"})
+
+
+def communities() -> pd.DataFrame:
+    raw = pd.read_csv(DATA / "communities/communities.csv")
+    return raw.rename(columns={"protected": "g", "ViolentCrimesPerPop": "y"})
+
+
+def parquet(table: pd.DataFrame, name: str) -> Path:
+    table.to_parquet(SCRATCH / f"{name}.parquet", index=False)
+    return SCRATCH / f"{name}.parquet"
+
+
+def synthetic(rows: int, numbers: int = 8, groups: int = 5, seed: int = 0) -> pd.DataFrame:
+    """Features that shift with the group g, a binary label y, a real one, a score and a decision."""
+    rng = np.random.default_rng(seed)
+    group = rng.integers(groups, size=rows)
+    shared = rng.normal(size=rows) + group / groups
+    table = {f"x{j}": rng.normal(size=rows) + 0.5 * shared for j in range(numbers)}
+    signal = sum(column * (-0.5) ** (j % 3) for j, column in enumerate(table.values()))
+    logit = 2 * signal / np.sqrt(numbers) - 0.7
+    score = 1 / (1 + np.exp(-logit))
+    table["g"] = np.array([f"group {i}" for i in range(groups)])[group]
+    table["y"] = (rng.random(rows) < score).astype(int)
+    table["real"] = logit + rng.normal(size=rows)
+    return pd.DataFrame(table | {"s": score, "p": (score >= 0.5).astype(int)})
