@@ -16,12 +16,14 @@ set_source_files_properties(evenhand/base/version.cpp PROPERTIES
 
 target_compile_features(evenhand PUBLIC cxx_std_20)
 target_include_directories(evenhand PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+# Users of the installed library link to these too, so cmake/evenhandConfig.cmake.in finds each.
 target_link_libraries(evenhand
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE OpenMP::OpenMP_CXX Eigen3::Eigen Boost::headers ICU::uc tomlplusplus::tomlplusplus
-          PkgConfig::Highway PkgConfig::Clp PkgConfig::XxHash)
-target_link_libraries(evenhand
-  PRIVATE evenhand_arrow pugixml::pugixml FastFloat::fast_float PkgConfig::RapidJson PkgConfig::Zip)
+  PRIVATE OpenMP::OpenMP_CXX ICU::uc tomlplusplus::tomlplusplus PkgConfig::Highway PkgConfig::Clp
+          PkgConfig::XxHash evenhand_arrow pugixml::pugixml PkgConfig::Zip)
+foreach(headers Eigen3::Eigen Boost::headers FastFloat::fast_float PkgConfig::RapidJson)
+  target_link_libraries(evenhand PRIVATE $<BUILD_INTERFACE:${headers}>)
+endforeach()
 target_compile_definitions(evenhand PRIVATE EIGEN_DONT_PARALLELIZE)
 
 file(GLOB program_sources CONFIGURE_DEPENDS cli/*.cpp)

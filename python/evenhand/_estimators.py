@@ -31,6 +31,11 @@ if TYPE_CHECKING:
 
 _MOST_SPARSE_CELLS = 2**28
 _ROUTED = {"sensitive_features": True}
+_VOCABULARY = {
+    "give `group`": "pass `sensitive_features` to fit",
+    "positive outcome": "positive class",
+    "negative outcome": "negative class",
+}
 _SHARED_HELP = """
 `fit(X, y, sensitive_features=...)` takes the groups, and a remedy acts on their intersection.
 With metadata routing on, they are requested by default. A model that decides by group needs them
@@ -169,7 +174,9 @@ class _FairEstimator(BaseEstimator):  # type: ignore[misc]
         try:
             self.result_ = Fit(run("fit", table, options | {"test_size": 0}, None, self.estimator))
         except InputError as error:
-            message = str(error).replace("give `group`", "pass `sensitive_features` to fit")
+            message = str(error)
+            for ours, theirs in _VOCABULARY.items():
+                message = message.replace(ours, theirs)
             raise type(error)(message) from None
         self.model_: Model = self.result_.model
         _warn_of(self.result_.notes)
@@ -221,7 +228,8 @@ class _FairEstimator(BaseEstimator):  # type: ignore[misc]
 class FairClassifier(ClassifierMixin, _FairEstimator):  # type: ignore[misc]
     """A binary classifier with a remedy. Without one, it is logistic regression.
 
-    The positive outcome is `classes_[1]`, unless `positive` names the other.
+    The positive outcome is `classes_[1]`, unless `positive` names the other. As elsewhere in
+    scikit-learn, `class_weight` works by itself: it stands for the method of that name.
     """
 
     positive: Value | None = None
@@ -265,9 +273,11 @@ class FairClassifier(ClassifierMixin, _FairEstimator):  # type: ignore[misc]
             raise InputError("y holds only one class, so there is nothing to learn.")
         texts = [as_text(each) for each in classes]
         coded = pa.DictionaryArray.from_arrays((y == classes[1]).view(np.int8), texts)
-        positive = texts[1] if self.positive is None else self.positive
+        options: dict[str, Any] = {"positive": texts[1] if self.positive is None else self.positive}
+        if self.class_weight is not None and self.method is None:
+            options["method"] = "class-weight"
         label = Column(name, lambda: coded)
-        self._fit(table, label, sample_weight, sensitive_features, positive=positive)
+        self._fit(table, label, sample_weight, sensitive_features, **options)
         self.classes_ = classes
         self._second_is_positive = self.result_.outcomes[1]["values"] == [texts[1].strip()]
         return self

@@ -35,6 +35,11 @@ _SPARK_TYPES = {
 }
 
 
+def _by_position(frame: DataFrame) -> DataFrame:
+    """With names that need no quoting, whatever dots and backticks the real ones hold."""
+    return frame.toDF(*(f"c{at}" for at in range(len(frame.columns))))
+
+
 def _agreement(key: _native.CellKey, column: Column) -> list[Column]:
     """What the rows of one cell have in common."""
     if key.agree == "value":
@@ -48,8 +53,7 @@ def _agreement(key: _native.CellKey, column: Column) -> list[Column]:
 def _cells(frame: DataFrame, keys: list[_native.CellKey]) -> Any:
     """The Arrow table of cells, each with its totals."""
     names = frame.columns
-    # Names by position need no quoting, whatever dots and backticks the real ones hold.
-    plain = frame.toDF(*(f"c{at}" for at in range(len(names))))
+    plain = _by_position(frame)
     common: list[Column] = []
     amounts = {"weight": functions.lit(1.0), "count": functions.lit(1.0)}
     for key in keys:
@@ -95,8 +99,8 @@ def predict(frame: DataFrame, model: Model | Path, **options: Unpack[PredictOpti
     """
     check_keywords("predict", options)
     fitted = model if isinstance(model, Model) else load(model)
-    call = _native.Call("predict", {"threads": ["1"]} | as_settings(options))
-    if fitted._native.has_capacity and not call.values("threshold") or call.values("capacity"):
+    call = _native.Call("predict", as_settings(options))
+    if call.values("capacity") or (fitted._native.has_capacity and not call.values("threshold")):
         raise InputError("A capacity cannot be filled one partition at a time; use a `threshold`.")
     if call.values("output") or call.values("config"):
         raise InputError("`output` and `config` are files of one machine, and do not apply here.")
@@ -110,12 +114,13 @@ def predict(frame: DataFrame, model: Model | Path, **options: Unpack[PredictOpti
     if taken := [name for name in frame.columns if name.casefold() in added]:
         raise InputError(f"The frame already has a column {taken[0]!r}; rename or drop it.")
     keywords: Any = {"threads": 1, **options}
+    names, plain = frame.columns, _by_position(frame)
 
     def score(batches: Iterable[Any]) -> Iterator[Any]:
         for batch in batches:
             if batch.num_rows == 0:
                 continue
-            found = fitted.predict(batch, **keywords).to_arrow()
+            found = fitted.predict(batch.rename_columns(names), **keywords).to_arrow()
             for name, kind in added.items():
                 # A model with fewer than three features has fewer reasons.
                 known = name in found.column_names
@@ -124,4 +129,4 @@ def predict(frame: DataFrame, model: Model | Path, **options: Unpack[PredictOpti
             yield batch
 
     more = [types.StructField(name, _SPARK_TYPES[kind]) for name, kind in added.items()]
-    return frame.mapInArrow(score, types.StructType(frame.schema.fields + more))
+    return plain.mapInArrow(score, types.StructType(plain.schema.fields + more)).toDF(*names, *added)

@@ -1,0 +1,102 @@
+"""Real PySpark, with two executor processes, against one machine."""
+
+import json
+import os
+import sys
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyspark
+import pytest
+from pyspark.sql import SparkSession
+from sklearn.linear_model import LogisticRegression
+
+import evenhand
+
+AUDIT = {"label": "repaid", "prediction": "approved", "group": ["sex", "in.come"]}
+AUDIT |= {"bands": {"in.come": [45, 60]}, "exclude": {"region": "west"}}
+
+
+@pytest.fixture
+def spark(child_environment, monkeypatch, tmp_path):
+    for name, value in {
+        "PYTHONPATH": child_environment["PYTHONPATH"],
+        "PYSPARK_PYTHON": sys.executable,
+        "SPARK_HOME": os.path.dirname(pyspark.__file__),
+        "SPARK_LOCAL_IP": "127.0.0.1",
+        "SPARK_LOCAL_HOSTNAME": "localhost",
+        "SPARK_WORKER_DIR": str(tmp_path),
+        "SPARK_SCALA_VERSION": "2.13",
+        "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",  # a quicker start
+    }.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(tmp_path)
+    settings = {
+        "spark.ui.enabled": "false",
+        "spark.sql.shuffle.partitions": "2",
+        "spark.scheduler.minRegisteredResourcesRatio": "1",
+        "spark.cores.max": "2",
+    }
+    session = SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings)
+    with session.getOrCreate() as running:
+        yield running
+
+
+def without_origin(found):
+    return {key: value for key, value in found.to_dict().items() if key != "run"}
+
+
+def nearly(found):
+    return json.loads(
+        json.dumps(found), parse_float=lambda text: pytest.approx(float(text), rel=1e-9, abs=1e-12)
+    )
+
+
+def check_audits(table, frame):
+    for more in ({}, {"weight": "weight", "count": "people"}):
+        found = evenhand.spark.audit(frame, **AUDIT, **more)
+        assert without_origin(found) == without_origin(evenhand.audit(table, **AUDIT, **more))
+    assert len(found.rows.excluded.keys()) == 5
+
+    # Weights that are not multiples of 1/4 round differently when summed in another order.
+    found = evenhand.spark.audit(frame, weight="debt", **AUDIT)
+    expected = evenhand.audit(table, weight="debt", **AUDIT)
+    assert without_origin(found) == nearly(without_origin(expected))
+
+    with pytest.raises(evenhand.InputError, match="cannot be negative"):
+        evenhand.spark.audit(frame.withColumn("w", frame.debt - 1), weight="w", **AUDIT)
+    with pytest.raises(evenhand.InputError, match="need every row"):
+        evenhand.spark.audit(frame, score="debt", group="sex")
+
+
+def check_predictions(table, frame, path):
+    roles = {"label": "repaid", "group": "sex", "feature": ["in.come", "region"], "id": "id"}
+    evenhand.fit(table, method="thresholds", randomize=True, output=path, **roles)
+    own = evenhand.fit(table, estimator=LogisticRegression(), **roles).model
+    for model, options in ((path, {"explain": True}), (own, {})):
+        found = evenhand.spark.predict(frame, model, **options).toArrow().sort_by("id").to_pandas()
+        expected = evenhand.predict(table, model=model, **options).to_pandas()
+        assert list(found)[: table.num_columns] == table.column_names
+        pd.testing.assert_frame_equal(found[list(expected)], expected, check_exact=model is path)
+    with pytest.raises(evenhand.InputError, match="capacity"):
+        evenhand.spark.predict(frame, own, capacity=10)
+
+
+def test_spark_equals_one_machine(spark, loans, tmp_path):
+    """One test, so that the cluster starts once however the tests are spread."""
+    loans = loans.rename(columns={"income": "in.come"}).astype({"repaid": "Int64"})
+    loans["id"] = np.arange(len(loans))
+    loans["people"] = loans.years % 4
+    for step, name in ((53, "repaid"), (59, "sex"), (61, "in.come"), (67, "weight")):
+        loans.loc[::step, name] = None
+    loans.loc[5::71, "weight"] = 0
+    table = pa.Table.from_pandas(loans)
+    frame = spark.createDataFrame(table).repartition(4).cache()
+
+    def executor(batches):
+        yield pa.record_batch({"id": [os.environ["SPARK_LOCAL_DIRS"]]})
+
+    assert len(set(frame.select("id").mapInArrow(executor, "id string").collect())) == 2
+    check_audits(table, frame)
+    check_predictions(table, frame, tmp_path / "model.json")
