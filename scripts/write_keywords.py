@@ -5,9 +5,10 @@ Run it after adding an option: PYTHONPATH=build/python python scripts/write_keyw
 
 from pathlib import Path
 
-from evenhand import _native
 from evenhand._calls import ARRAY_KEYWORDS
 from evenhand._settings import options_of
+
+from evenhand import _native
 
 TARGET = Path(__file__).parents[1] / "python/evenhand/_keywords.py"
 HEAD = '''\

@@ -164,7 +164,8 @@ def run(
         os.stat(path)  # raises FileNotFoundError
     call = _native.Call(command, settings)
     for path in _input_paths(call):
-        os.stat(path)
+        if path != "-":
+            os.stat(path)
 
     if arrays:
         table, names = _join_arrays(table, arrays, call, model)

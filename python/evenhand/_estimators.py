@@ -286,7 +286,7 @@ class FairClassifier(ClassifierMixin, _FairEstimator):  # type: ignore[misc]
         """The decisions. A remedy may act here, after `predict_proba`."""
         decisions = self._predict(X, sensitive_features).decision
         second = decisions == self.model_.outcomes[self._second_is_positive]
-        return self.classes_[second.view(np.int8)]
+        return np.asarray(self.classes_[second.view(np.int8)])
 
     def predict_proba(self, X: Any, *, sensitive_features: Any = None) -> NDArray[np.float64]:
         """The model's scores, in the order of `classes_`."""

@@ -36,7 +36,7 @@ class GapScorer:
         sensitive_features: Any = None,
         sample_weight: Any = None,
     ) -> float:
-        options = self.options | {"criterion": self.criterion, "label": y}
+        options: dict[str, Any] = self.options | {"criterion": self.criterion, "label": y}
         in_table = "group" in options
         if not in_table:
             if sensitive_features is None:

@@ -87,7 +87,7 @@ def describe(names: Iterable[str]) -> str:
     entries = []
     for name in names:
         option = OPTIONS[name]
-        kind = option.kind if option.placeholder != "COL" else "column"
+        kind: str = option.kind if option.placeholder != "COL" else "column"
         kind = "bool" if kind == "flag" else kind + (", or several" if option.repeated else "")
         default = f", default {option.default[0]}" if option.default else ""
         explained = textwrap.indent(textwrap.fill(in_keywords(option.help), 84), "    ")

@@ -129,4 +129,6 @@ def predict(frame: DataFrame, model: Model | Path, **options: Unpack[PredictOpti
             yield batch
 
     more = [types.StructField(name, _SPARK_TYPES[kind]) for name, kind in added.items()]
-    return plain.mapInArrow(score, types.StructType(plain.schema.fields + more)).toDF(*names, *added)
+    return plain.mapInArrow(score, types.StructType(plain.schema.fields + more)).toDF(
+        *names, *added
+    )

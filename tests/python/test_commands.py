@@ -8,10 +8,10 @@ from dataclasses import fields
 import numpy as np
 import pandas as pd
 import pytest
-
-import evenhand
 from evenhand._settings import options_of
 from program import ROOT, result, run
+
+import evenhand
 
 STUDY = ROOT / "examples/dropout.toml"
 AUDIT = {"label": "repaid", "prediction": "approved", "group": "sex"}
@@ -99,7 +99,9 @@ def test_frames_of_the_training_commands(loans):
     frame = compared.to_pandas()
     assert list(frame.method) == ["baseline", "thresholds"]
     assert list(frame.method[frame.recommended]) == [compared.model.method]
-    assert frame.test_gap[1] == compared.candidates[1].test.groupings[0].gaps.equal_opportunity.value
+    assert (
+        frame.test_gap[1] == compared.candidates[1].test.groupings[0].gaps.equal_opportunity.value
+    )
     assert list(evenhand.frontier(loans, lambda_=[0, 1], **FIT).to_pandas().strength) == [0, 1]
     assert evenhand.fit(loans, **FIT).to_pandas().groupby("rows").n.sum().to_dict() == {
         "train": 2100,

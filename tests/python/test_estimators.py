@@ -7,6 +7,7 @@ import pytest
 import sklearn
 from fairlearn import metrics as fairlearn
 from lightgbm import LGBMClassifier
+from program import run
 from scipy import sparse
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -21,7 +22,6 @@ from sklearn.utils.estimator_checks import (
 
 import evenhand
 from evenhand import FairClassifier, FairRegressor
-from program import run
 
 FEATURES = ["income", "debt", "years"]
 
@@ -37,7 +37,9 @@ def test_scikit_learn_s_own_checks_pass(estimator):
     results = check_estimator(estimator, on_fail=None)
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
     # scikit-learn skips this one for every estimator unless SCIPY_ARRAY_API is set.
-    assert {r["check_name"] for r in results if r["status"] != "passed"} <= {"check_array_api_input"}
+    assert {r["check_name"] for r in results if r["status"] != "passed"} <= {
+        "check_array_api_input"
+    }
     check_dataframe_column_names_consistency(type(estimator).__name__, estimator)
 
 

@@ -6,9 +6,9 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from evenhand._tables import as_table
 
 import evenhand
-from evenhand._tables import as_table
 
 AUDIT = {"label": "repaid", "prediction": "approved", "group": "sex"}
 
