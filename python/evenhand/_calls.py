@@ -8,16 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from evenhand import _native
+from evenhand._columns import Column
 from evenhand._settings import OPTIONS, as_settings, as_text, check_keywords, is_several
-from evenhand._tables import (
-    Column,
-    Table,
-    as_column,
-    as_columns,
-    as_table,
-    holds_numbered_categories,
-    same_values,
-)
+from evenhand._tables import ArrowTable, Table, as_column, as_columns, as_table
 
 #: The keywords that take a column's values as well as its name.
 ARRAY_KEYWORDS = (
@@ -92,7 +85,7 @@ class _Joiner:
         namesakes = [each for each in self.table.columns if each.name == column.name]
         # A copy of a column is that column. Otherwise a label would also serve as a feature.
         for known in namesakes + (self.own if self.reads_features else []):
-            if same_values(known, column):
+            if column.equals(known):
                 return known.name
         if column.named and namesakes and column.name not in self.in_use:
             self.table.columns[self.table.columns.index(namesakes[0])] = column
@@ -125,11 +118,11 @@ def _join_arrays(
     return table, names
 
 
-def _stream(table: Table, call: _native.Call, model: _native.Model | None) -> object:
+def _export(table: Table, call: _native.Call, model: _native.Model | None) -> ArrowTable:
     asked = call.named_among([level.name for level in table.levels], model)
     table.columns += [level for level, wanted in zip(table.levels, asked, strict=True) if wanted]
     wanted = None if call.reads_features else call.named_among(table.names, model)
-    return table.to_arrow(wanted).__arrow_c_stream__()
+    return table.export(wanted)
 
 
 def _typed_categories(table: Table, call: _native.Call) -> list[str]:
@@ -138,7 +131,7 @@ def _typed_categories(table: Table, call: _native.Call) -> list[str]:
     return [
         column.name
         for column, named in zip(table.columns, call.named_among(table.names, None), strict=True)
-        if (not named or column.name in features) and holds_numbered_categories(column)
+        if (not named or column.name in features) and column.holds_numbered_categories()
     ]
 
 
@@ -182,8 +175,8 @@ def run(
         learner = Learner(estimator)
     sink = _native.Sink() if command == "predict" and not call.values("output") else None
     result = call.run(
-        _stream(table, call, model) if table else None,
-        _stream(as_table(test), call, model) if test is not None else None,
+        _export(table, call, model) if table else None,
+        _export(as_table(test), call, model) if test is not None else None,
         model,
         learner,
         sink,

@@ -16,10 +16,11 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from evenhand._calls import run
+from evenhand._columns import Column
 from evenhand._errors import InputError, Note
 from evenhand._results import Fit, Model, Predictions
 from evenhand._settings import OPTIONS, as_text, describe
-from evenhand._tables import Column, Table, as_column, as_columns, as_table, is_frame, same_values
+from evenhand._tables import Table, as_column, as_columns, as_table, is_frame
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -129,7 +130,7 @@ class _FairEstimator(BaseEstimator):  # type: ignore[misc]
             self._feature_names = table.names
         # scikit-learn has checked the names, if both tables have them.
         named = zip(self._feature_names, table.columns, strict=True)
-        table.columns = [Column(name, column.values) for name, column in named]
+        table.columns = [column.renamed(name) for name, column in named]
         return table
 
     def _labels(self, y: Any, table: Table) -> tuple[str, NDArray[Any]]:
@@ -152,7 +153,7 @@ class _FairEstimator(BaseEstimator):  # type: ignore[misc]
         table.check_alignment(groups, "sensitive_features")
         own = {column.name: column for column in table.columns}
         for column in groups.columns:
-            shared = column.name in own and same_values(own[column.name], column)
+            shared = column.name in own and column.equals(own[column.name])
             self._group_names.append(column.name if shared else table.add(column.name, column))
         options = {"group": self._group_names}
         if len(self._group_names) > 1 and self.remedy_group is None:
@@ -205,7 +206,7 @@ class _FairEstimator(BaseEstimator):  # type: ignore[misc]
         for name, column in zip(self._group_names, groups.columns, strict=True):
             if name not in own:
                 table.add(name, column)
-            elif not same_values(own[name], column):
+            elif not column.equals(own[name]):
                 raise InputError(f"X and `sensitive_features` disagree about {name!r}.")
 
     def _linear_terms(self) -> tuple[dict[str, float], float]:

@@ -1,9 +1,9 @@
 """The C++ library. Options are text, as on the command line, and tables are Arrow streams."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NoReturn
+from typing import Literal, NoReturn
 
-from numpy.typing import NDArray
+from evenhand._tables import ArrowTable
 
 VERSION: str
 CELL_TOTALS: list[str]
@@ -53,8 +53,8 @@ class Call:
     def plan_cells(self, columns: Sequence[str], /) -> list[CellKey]: ...
     def run(
         self,
-        data: object,
-        test: object = None,
+        data: ArrowTable | None,
+        test: ArrowTable | None = None,
         model: Model | None = None,
         learner: object = None,
         sink: Sink | None = None,
@@ -65,4 +65,3 @@ class Call:
 def options() -> list[Option]: ...
 def reject_option(command: str, name: str, /) -> NoReturn: ...
 def criterion_basis(name: str, /) -> Literal["decisions", "scores", "regression"]: ...
-def transposed(matrix: NDArray[Any]) -> NDArray[Any]: ...

@@ -13,6 +13,7 @@ from evenhand._commands import load
 from evenhand._errors import InputError
 from evenhand._results import Audit, Model
 from evenhand._settings import as_settings, check_keywords
+from evenhand._tables import as_table
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
@@ -88,7 +89,7 @@ def audit(frame: DataFrame, **options: Unpack[AuditOptions]) -> Audit:
     check_keywords("audit", options)
     call = _native.Call("audit", as_settings(options))
     cells = _cells(frame, call.plan_cells(frame.columns))
-    return Audit(Finished.of(call, call.run(cells.__arrow_c_stream__(), summed=True)))
+    return Audit(Finished.of(call, call.run(as_table(cells).export(), summed=True)))
 
 
 def predict(frame: DataFrame, model: Model | Path, **options: Unpack[PredictOptions]) -> DataFrame:

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 
-#include "attendant.hpp"
 #include "evenhand/base/parallel.hpp"
 
 namespace evenhand::python {
@@ -64,29 +63,5 @@ std::function<nb::object()> export_design(const Design& design, bool may_be_spar
   const bool sparse = may_be_sparse && !design.is_shifted() && design.columns() > 8 * stored;
   return sparse ? sparse_rows(design) : dense_rows(design);
 }
-
-template <class T>
-nb::object transposed(const nb::ndarray<const T, nb::ndim<2>, nb::c_contig>& matrix) {
-  constexpr std::size_t kRun = 256;  // rows that stay in the cache while their columns are read
-  const std::size_t rows = matrix.shape(0);
-  const std::size_t width = matrix.shape(1);
-  const T* from = matrix.data();
-  Buffer<T> columns(rows * width);
-  attend([&] {
-    Blocks(rows).run([&](std::size_t, std::size_t begin, std::size_t end) {
-      for (std::size_t first = begin; first < end; first += kRun) {
-        const std::size_t last = std::min(end, first + kRun);
-        for (std::size_t j = 0; j < width; ++j) {
-          T* to = columns.data() + j * rows;
-          for (std::size_t row = first; row < last; ++row) to[row] = from[row * width + j];
-        }
-      }
-    });
-  });
-  return to_numpy(std::move(columns), {width, rows});
-}
-
-template nb::object transposed(const nb::ndarray<const float, nb::ndim<2>, nb::c_contig>&);
-template nb::object transposed(const nb::ndarray<const double, nb::ndim<2>, nb::c_contig>&);
 
 }  // namespace evenhand::python

@@ -25,8 +25,4 @@ nb::object to_numpy(Buffer<T>&& values, const std::vector<std::size_t>& shape) {
 /// called once, and gives a NumPy array or, with `may_be_sparse` and mostly zeros, a CSR matrix.
 std::function<nb::object()> export_design(const Design& design, bool may_be_sparse);
 
-/// The transpose of a matrix that is stored row by row, so that Arrow can take its columns.
-template <class T>
-nb::object transposed(const nb::ndarray<const T, nb::ndim<2>, nb::c_contig>& matrix);
-
 }  // namespace evenhand::python

@@ -1,5 +1,6 @@
 #include <arrow/c/abi.h>
 #include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/shared_ptr.h>
@@ -10,7 +11,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "arrays.hpp"
 #include "attendant.hpp"
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/version.hpp"
@@ -28,6 +28,7 @@
 namespace evenhand::python {
 namespace {
 
+namespace nb = nanobind;
 using namespace nb::literals;
 using Texts = std::vector<std::string>;
 
@@ -42,12 +43,29 @@ struct Call {
   Options options;
 };
 
-ArrowArrayStream* stream_in(nb::handle capsule) {
-  if (capsule.is_none()) return nullptr;
-  void* stream = PyCapsule_GetPointer(capsule.ptr(), kStreamCapsule);
-  if (stream == nullptr) throw nb::python_error();
-  return static_cast<ArrowArrayStream*>(stream);
-}
+// An `ArrowTable` of evenhand/_tables.py, or None. Python keeps its memory during the call.
+class GivenTable {
+ public:
+  explicit GivenTable(nb::handle table) {
+    if (table.is_none()) return;
+    stream_ = static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(table[0].ptr(), kStreamCapsule));
+    if (stream_ == nullptr) throw nb::python_error();
+    for (const auto [place, values] : nb::cast<nb::dict>(table[1])) {
+      const auto array = nb::cast<nb::ndarray<nb::ro, nb::ndim<1>>>(values, false);
+      strided_.push_back({nb::cast<int>(place), array.data(), array.stride(0),
+                          array.dtype() == nb::dtype<float>()});
+    }
+  }
+
+  std::unique_ptr<Source> open(const char* name, const Options& options) const {
+    return stream_ != nullptr ? open_stream(stream_, name, options.read.decimal, strided_)
+                              : nullptr;
+  }
+
+ private:
+  ArrowArrayStream* stream_ = nullptr;
+  std::vector<StridedColumn> strided_;
+};
 
 nb::capsule stream_of(const StreamSink& sink) {
   auto stream = std::make_unique<ArrowArrayStream>();
@@ -65,16 +83,13 @@ Result run_call(const Call& call, nb::handle data, nb::handle test, const HeldMo
   Supplied supplied{.model = model != nullptr ? model->saved : nullptr,
                     .sink = options.output.empty() ? sink : nullptr,
                     .learner = wrap_learner(learner)};
-  ArrowArrayStream* const data_stream = stream_in(data);
-  ArrowArrayStream* const test_stream = stream_in(test);
+  const GivenTable given_data(data);
+  const GivenTable given_test(test);
   Result result;
   attend([&] {
     if (!options.report.empty()) check_report_path(options.report);
-    const auto open = [&](ArrowArrayStream* stream, const char* name) {
-      return stream != nullptr ? open_stream(stream, name, options.read.decimal) : nullptr;
-    };
-    const auto rows = open(data_stream, summed ? "the table of counts" : "the table");
-    const auto held_out = open(test_stream, "the test table");
+    const auto rows = given_data.open(summed ? "the table of counts" : "the table", options);
+    const auto held_out = given_test.open("the test table", options);
     supplied.data = rows.get();
     supplied.test = held_out.get();
     result = run(call.command, options, supplied);
@@ -257,6 +272,4 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param): na
   bind_model(module);
   bind_result(module);
   bind_call(module);
-  module.def("transposed", &transposed<double>, "matrix"_a.noconvert());
-  module.def("transposed", &transposed<float>, "matrix"_a.noconvert());
 }

@@ -11,7 +11,6 @@ import sys
 
 import pytest
 from markdown_it import MarkdownIt
-
 from program import ROOT
 
 PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]

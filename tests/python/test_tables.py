@@ -132,7 +132,19 @@ def test_held_out_rows_may_be_a_table(loans):
     assert found.split == {"train": 2000, "test": 1000}
 
 
-def test_numbers_reach_arrow_without_a_copy(loans):
-    arrow = as_table(loans).to_arrow()
+def test_numbers_reach_the_library_without_a_copy(loans):
     for name in ("income", "years"):
-        assert np.shares_memory(arrow[name].chunk(0).to_numpy(), loans[name].to_numpy())
+        column = as_table(loans[[name]]).columns[0]
+        assert np.shares_memory(column.arrow().to_numpy(), loans[name].to_numpy())
+    matrix = np.ascontiguousarray(loans[["income", "debt"]])
+    assert np.shares_memory(as_table(matrix).export().strided[1], matrix)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_a_matrix_is_read_in_any_layout_and_any_role(dtype):
+    random = np.random.default_rng(1)
+    whole = np.column_stack([random.integers(0, 2, (150_001, 4)), random.random((150_001, 2))])
+    matrix = whole.astype(dtype)[::-1, 1:]
+    roles = {"label": "x0", "group": "x1", "categorical": "x2", "weight": "x4"}
+    found, expected = (evenhand.fit(each, **roles) for each in (matrix, np.asfortranarray(matrix)))
+    assert found == expected

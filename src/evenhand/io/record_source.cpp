@@ -8,6 +8,7 @@
 
 #include "evenhand/io/arrow_columns.hpp"
 #include "evenhand/io/arrow_status.hpp"
+#include "evenhand/io/strided.hpp"
 #include "evenhand/io/table_source.hpp"
 
 namespace evenhand::io {
@@ -29,10 +30,11 @@ std::shared_ptr<arrow::Array> joined_column(const arrow::RecordBatchVector& piec
 class RecordSource : public TableSource {
  public:
   RecordSource(const std::string& name, SharedBytes original, std::optional<char> mark,
-               const arrow::Schema& schema, RecordPass pass)
+               const arrow::Schema& schema, RecordPass pass, std::vector<StridedColumn> strided)
       : TableSource(name, [mark] { return typed_notation(mark); }),
         original_(std::move(original)),
-        pass_(std::move(pass)) {
+        pass_(std::move(pass)),
+        strided_(std::move(strided)) {
     header_ = header_of(schema, name);
   }
 
@@ -41,8 +43,8 @@ class RecordSource : public TableSource {
  private:
   std::function<Task()> tasks(const Request& request, const Deliver& deliver) override {
     const std::vector<int> places = places_needed(header_, request);
-    return [this, &request, &deliver, places, next = pass_(places),
-            rest = Records()]() mutable -> Task {
+    return [this, &request, &deliver, places, next = pass_(places), rest = Records(),
+            passed = std::int64_t{0}]() mutable -> Task {
       const auto wanted = static_cast<std::int64_t>(batch_rows(request));
       arrow::RecordBatchVector pieces;
       std::int64_t rows = 0;
@@ -57,9 +59,12 @@ class RecordSource : public TableSource {
         done = rest.done;
       }
       if (rows == 0) return {};
-      return [this, &request, &deliver, places, pieces, rows, done] {
+      return [this, &request, &deliver, places, pieces, rows, done,
+              first = std::exchange(passed, passed + rows)] {
+        const arrow::ArrayVector copied = copy_strided(strided_, places, first, rows);
         const auto at = [&](std::size_t place) {
-          return joined_column(pieces, std::ranges::lower_bound(places, place) - places.begin());
+          const auto column = std::ranges::lower_bound(places, place) - places.begin();
+          return copied[column] ? copied[column] : joined_column(pieces, column);
         };
         return std::vector{
             deliver([&] { return batch_from_arrays(header_, request, rows, at, numbers_); }, done)};
@@ -69,6 +74,7 @@ class RecordSource : public TableSource {
 
   SharedBytes original_;
   RecordPass pass_;
+  std::vector<StridedColumn> strided_;
 };
 
 }  // namespace
@@ -85,9 +91,9 @@ RecordPass records_in_memory(arrow::RecordBatchVector batches) {
 
 std::unique_ptr<Source> open_records(const std::string& name, SharedBytes original,
                                      const std::string& decimal, const arrow::Schema& schema,
-                                     RecordPass pass) {
+                                     RecordPass pass, std::vector<StridedColumn> strided) {
   return std::make_unique<RecordSource>(name, std::move(original), decimal_mark(decimal), schema,
-                                        std::move(pass));
+                                        std::move(pass), std::move(strided));
 }
 
 }  // namespace evenhand::io

@@ -9,6 +9,7 @@
 
 #include "evenhand/data/source.hpp"
 #include "evenhand/io/bytes.hpp"
+#include "evenhand/io/stream.hpp"
 
 namespace evenhand::io {
 
@@ -27,6 +28,6 @@ RecordPass records_in_memory(arrow::RecordBatchVector batches);
 /// for a table in memory.
 std::unique_ptr<Source> open_records(const std::string& name, SharedBytes original,
                                      const std::string& decimal, const arrow::Schema& schema,
-                                     RecordPass pass);
+                                     RecordPass pass, std::vector<StridedColumn> strided = {});
 
 }  // namespace evenhand::io

@@ -11,7 +11,8 @@
 namespace evenhand {
 
 std::unique_ptr<Source> open_stream(ArrowArrayStream* stream, const std::string& name,
-                                    const std::string& decimal) {
+                                    const std::string& decimal,
+                                    std::vector<StridedColumn> strided) {
   return io::reading(name, "Arrow data", [&] {
     const auto reader = io::value_of(arrow::ImportRecordBatchReader(stream));
     arrow::RecordBatchVector batches;
@@ -21,7 +22,7 @@ std::unique_ptr<Source> open_stream(ArrowArrayStream* stream, const std::string&
       batches.push_back(std::move(batch));
     }
     return io::open_records(name, nullptr, decimal, *reader->schema(),
-                            io::records_in_memory(std::move(batches)));
+                            io::records_in_memory(std::move(batches)), std::move(strided));
   });
 }
 

@@ -1,19 +1,16 @@
 #pragma once
 
-#include <cstddef>
+#include <arrow/type_fwd.h>
 
-namespace evenhand {
+#include <vector>
 
-/// Floating-point numbers that lie at even steps in memory, as a column of a matrix that is stored
-/// row by row does. Arrow has no such layout.
-struct StridedColumn {
-  /// The position of the stream's column whose values these replace.
-  std::size_t place;
-  const void* first;
-  /// Counted in numbers.
-  std::ptrdiff_t step;
-  /// `float` rather than `double`.
-  bool single = false;
-};
+#include "evenhand/io/stream.hpp"
 
-}  // namespace evenhand
+namespace evenhand::io {
+
+/// For each of `places`, which rise, a copy of some rows of the strided column there, or null.
+arrow::ArrayVector copy_strided(const std::vector<StridedColumn>& columns,
+                                const std::vector<int>& places, std::int64_t first_row,
+                                std::int64_t rows);
+
+}  // namespace evenhand::io
