@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from typing import Any
 
 from evenhand import _native
-from evenhand._columns import Column
+from evenhand._columns import Column, is_pandas
 from evenhand._settings import OPTIONS, as_settings, as_text, check_keywords, is_several
 from evenhand._tables import ArrowTable, Table, as_column, as_columns, as_table
 
@@ -56,8 +56,9 @@ def _arrays_in(keyword: str, value: Any, table: Table | None, has_data: bool) ->
         return []
     if not OPTIONS[keyword].repeated:
         return [value]
-    listed = isinstance(value, list | tuple | set) or type(value).__name__ == "Index"
-    if not listed:
+    if not isinstance(value, list | tuple | Set) and not is_pandas(value, "Index"):
+        return [value]
+    if is_pandas(value, "Index") and (table is None or len(value) == table.rows):
         return [value]
     if any(is_several(each) for each in value):
         return list(value)
@@ -72,7 +73,6 @@ class _Joiner:
 
     def __init__(self, table: Table, named: list[bool], reads_features: bool) -> None:
         self.table = table
-        self.own = list(table.columns)
         self.in_use = {name for name, is_named in zip(table.names, named, strict=True) if is_named}
         self.reads_features = reads_features
 
@@ -84,7 +84,7 @@ class _Joiner:
     def _place(self, column: Column) -> str:
         namesakes = [each for each in self.table.columns if each.name == column.name]
         # A copy of a column is that column. Otherwise a label would also serve as a feature.
-        for known in namesakes + (self.own if self.reads_features else []):
+        for known in namesakes + (self.table.columns if self.reads_features else []):
             if column.equals(known):
                 return known.name
         if column.named and namesakes and column.name not in self.in_use:
@@ -159,6 +159,11 @@ def run(
     for path in _input_paths(call):
         if path != "-":
             os.stat(path)
+
+    if data is None and not arrays and not call.values("data"):
+        raise TypeError(f"{command}() needs a table, or its columns as arrays.")
+    if model is not None and "model" in settings:
+        raise TypeError("A model's own predict() takes no other `model`.")
 
     if arrays:
         table, names = _join_arrays(table, arrays, call, model)

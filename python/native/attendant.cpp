@@ -24,6 +24,9 @@ class Attendant : public Monitor {
  public:
   void run(const std::function<void()>& work) {
     threads = thread_count();  // a limit set by threadpoolctl belongs to the calling thread
+    const nb::object threading = nb::module_::import_("threading");
+    const bool gets_signals =
+        threading.attr("current_thread")().is(threading.attr("main_thread")());
     std::exception_ptr failure;
     {
       const nb::gil_scoped_release released;
@@ -36,7 +39,7 @@ class Attendant : public Monitor {
         }
         announce([&] { finished_ = true; });
       });
-      serve();
+      serve(gets_signals);
     }
     if (raised_) std::rethrow_exception(raised_);
     if (failure) std::rethrow_exception(failure);
@@ -57,13 +60,14 @@ class Attendant : public Monitor {
     changed_.notify_one();
   }
 
-  void serve() {
+  void serve(bool gets_signals) {
     while (true) {
       std::unique_lock lock(guard_);
       changed_.wait_for(lock, kSignalInterval, [&] { return finished_ || !waiting_.empty(); });
       if (finished_) return;
       auto tasks = std::exchange(waiting_, {});
       lock.unlock();
+      if (tasks.empty() && !gets_signals) continue;
       const nb::gil_scoped_acquire held;
       if (!raised_ && PyErr_CheckSignals() != 0) stop(std::make_exception_ptr(nb::python_error()));
       for (auto& task : tasks) task();

@@ -159,6 +159,7 @@ def test_predictions_keep_the_frame_s_index(loans):
         ({"group": None}, evenhand.InputError, "give `group`[.]"),
         ({"config": "absent.toml"}, FileNotFoundError, "absent.toml"),
         ({"report": "report.docx"}, evenhand.InputError, "html"),
+        ({"lambda": 1}, TypeError, "cannot take"),
         ({"model": object()}, TypeError, "`prediction`"),
     ],
 )

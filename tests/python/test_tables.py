@@ -6,6 +6,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from fairlearn import metrics as fairlearn
 from evenhand._tables import as_table
 
 import evenhand
@@ -60,6 +61,17 @@ def test_several_groups_come_as_a_frame_a_matrix_or_a_list(loans):
     both = loans[["sex", "region"]]
     for group in (both, both.to_numpy(), pl.from_pandas(both), ["sex", both.region], both.columns):
         assert figures(evenhand.audit(loans, **AUDIT | {"group": group})) == expected
+
+
+def test_fairlearn_s_figures_are_where_the_page_says(loans):
+    y, p, groups = loans.repaid, loans.approved, {"sensitive_features": loans.region}
+    found = evenhand.audit(label=y, prediction=p, group=loans.region, weight=loans.weight)
+    groups["sample_weight"] = loans.weight
+    for criterion in ("demographic_parity", "equal_opportunity", "equalized_odds"):
+        expected = getattr(fairlearn, f"{criterion}_difference")(y, p, **groups)
+        assert found.gap(criterion).value == pytest.approx(expected)
+    ratio = fairlearn.demographic_parity_ratio(y, p, **groups)
+    assert found.to_pandas().impact_ratio.min() == pytest.approx(ratio)
 
 
 def test_a_matrix_has_numbered_columns(loans):
