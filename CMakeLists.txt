@@ -28,6 +28,7 @@ endif()
 
 include(Dependencies)
 add_subdirectory(src)
+add_subdirectory(bench)
 if(EVENHAND_PYTHON)
   add_subdirectory(python)
 endif()

@@ -6,7 +6,8 @@ import subprocess
 import tempfile
 import time
 import tomllib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ PROGRAM = Path(os.environ.get("EVENHAND_PROGRAM", ROOT / "build/bin/evenhand"))
 DATA = Path(os.environ.get("EVENHAND_DATA", ROOT.parent / "shared/data"))
 STUDY = ROOT / "examples/dropout.toml"
 STUDY_FEATURES: list[str] = tomllib.loads(STUDY.read_text())["feature"]
+ACS = DATA / "acs-income/acs-income.parquet"
 ACS_CODES = ["COW", "MAR", "OCCP", "POBP", "RELP", "SEX", "RAC1P"]
 ACS_NUMBERS = ["AGEP", "SCHL", "WKHP"]
 
@@ -114,7 +116,7 @@ def parquet(table: pd.DataFrame, name: str) -> Path:
 
 
 def synthetic(rows: int, numbers: int = 8, groups: int = 5, seed: int = 0) -> pd.DataFrame:
-    """Features that shift with the group g, a binary label y, a real one, a score and a decision."""
+    """Features that shift with the group g; labels y and real; a score s; a decision p."""
     rng = np.random.default_rng(seed)
     group = rng.integers(groups, size=rows)
     shared = rng.normal(size=rows) + group / groups
@@ -126,3 +128,68 @@ def synthetic(rows: int, numbers: int = 8, groups: int = 5, seed: int = 0) -> pd
     table["y"] = (rng.random(rows) < score).astype(int)
     table["real"] = logit + rng.normal(size=rows)
     return pd.DataFrame(table | {"s": score, "p": (score >= 0.5).astype(int)})
+
+
+@dataclass
+class Race:
+    """One of our times beside a peer's, and how many times faster we are meant to be."""
+
+    work: str
+    ours: float
+    peer: str
+    theirs: float
+    target: float | None
+
+    def cells(self) -> list[str]:
+        ratio = self.theirs / self.ours
+        times = [
+            self.work,
+            duration(self.ours),
+            self.peer,
+            duration(self.theirs),
+            f"{ratio:.3g}x" if ratio < 999 else f"{ratio:,.0f}x",
+        ]
+        if self.target is None:
+            return [*times, "", ""]
+        return [*times, f"{self.target:g}x", "met" if ratio >= self.target else "**missed**"]
+
+
+@dataclass
+class Limit:
+    """A figure of our own that is meant to stay at or under a limit."""
+
+    work: str
+    found: float
+    most: float
+    unit: str
+
+    def cells(self) -> list[str]:
+        verdict = "met" if self.found <= self.most else "**missed**"
+        found = (
+            f"{self.found:,.0f}"
+            if self.found > 99
+            else f"{self.found:.2g}"
+            if self.found < 9.9
+            else f"{self.found:.3g}"
+        )
+        return [
+            self.work,
+            found + self.unit,
+            "",
+            "",
+            "",
+            f"at most {self.most:,g}{self.unit}",
+            verdict,
+        ]
+
+
+Rows = Iterator[Race | Limit]
+
+
+def solver_alone(command: str, data: Path, **options: Any) -> list[float]:
+    """Seconds to encode, to fit the baseline, and to walk the convex path, with no audit."""
+    _, *words = command_line(command, data, **options)
+    words = [word.removeprefix("--") for word in words]
+    return [
+        float(part) for part in execute([str(PROGRAM.with_name("bench_solver")), *words]).split()
+    ]

@@ -42,12 +42,19 @@ def peers(table: pd.DataFrame, seed: int) -> Figures:
     model = learner.fit(x[train], y[train])
 
     thresholds = ThresholdOptimizer(
-        estimator=model, prefit=True, constraints="true_positive_rate_parity", tol=BOUND, predict_method="predict_proba"
+        estimator=model,
+        prefit=True,
+        constraints="true_positive_rate_parity",
+        tol=BOUND,
+        predict_method="predict_proba",
     ).fit(x[train], y[train], sensitive_features=g[train])
     oxon = oxonfair.FairPredictor(model, oxonfair.DataDict(y[train], x[train], g[train]))
     oxon.fit(oxonfair.group_metrics.accuracy, oxonfair.group_metrics.equal_opportunity, BOUND)
     relaxed = RelaxedThresholdOptimizer(
-        predictor=lambda rows: model.predict_proba(rows)[:, 1], constraint="true_positive_rate_parity", tolerance=BOUND, seed=seed
+        predictor=lambda rows: model.predict_proba(rows)[:, 1],
+        constraint="true_positive_rate_parity",
+        tolerance=BOUND,
+        seed=seed,
     )
     relaxed.fit(x[train], y[train], group=g[train])
     reduction = ExponentiatedGradient(learner, TruePositiveRateParity(difference_bound=BOUND))
@@ -61,7 +68,10 @@ def peers(table: pd.DataFrame, seed: int) -> Figures:
     ]
     positive = y[test] == 1
     return {
-        name: (np.mean(p == y[test]), np.ptp(pd.Series(p[positive]).groupby(g[test][positive]).mean()))
+        name: (
+            np.mean(p == y[test]),
+            np.ptp(pd.Series(p[positive]).groupby(g[test][positive]).mean()),
+        )
         for name, p in zip(MATCHES, map(np.asarray, decisions), strict=True)
     }
 
@@ -69,7 +79,9 @@ def peers(table: pd.DataFrame, seed: int) -> Figures:
 def ours(table: pd.DataFrame, seed: int) -> Figures:
     data, figures = parquet(table, "quality"), {}
     for method in OURS:
-        test = program("fit", data, label="y", group="g", method=method, tolerance=BOUND, seed=seed)["test"]
+        test = program(
+            "fit", data, label="y", group="g", method=method, tolerance=BOUND, seed=seed
+        )["test"]
         gap = test["groupings"][0]["gaps"]["equal_opportunity"]["value"]
         figures[method] = (test["overall"]["metrics"]["accuracy"]["value"], gap)
     return figures
@@ -88,7 +100,11 @@ def summarise(name: str, runs: list[Figures]) -> Iterator[list[str]]:
             f"{'tie' if abs(m) <= 2 * e else 'ours' if m * sign > 0 else 'theirs'}"
             for m, e, sign in zip(mean, error, (1, -1), strict=True)
         ]
-        yield [*row, *(f"{m:+.4f} ± {e:.4f}" for m, e in zip(mean, error, strict=True)), " / ".join(words)]
+        yield [
+            *row,
+            *(f"{m:+.4f} ± {e:.4f}" for m, e in zip(mean, error, strict=True)),
+            " / ".join(words),
+        ]
 
 
 def main(seeds: str = "10") -> None:
@@ -98,9 +114,22 @@ def main(seeds: str = "10") -> None:
     rows = (
         row
         for name, table in tables.items()
-        for row in summarise(name, [ours(table, seed) | peers(table, seed) for seed in range(int(seeds))])
+        for row in summarise(
+            name, [ours(table, seed) | peers(table, seed) for seed in range(int(seeds))]
+        )
     )
-    show(["Data", "Method", "Accuracy", "Gap", "Our accuracy less theirs", "Our gap less theirs", "Better"], rows)
+    show(
+        [
+            "Data",
+            "Method",
+            "Accuracy",
+            "Gap",
+            "Our accuracy less theirs",
+            "Our gap less theirs",
+            "Better",
+        ],
+        rows,
+    )
 
 
 if __name__ == "__main__":

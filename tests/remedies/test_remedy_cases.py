@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from program import refusal, result
 from sklearn.linear_model import Ridge
-from tables import gap_of, groups_of, people, predictions, save, value
+from tables import gap_of, people, predictions, save, value
 
 BINARY = {"label": "y", "group": "g", "ignore": "real"}
 ON_DECISIONS = [

@@ -73,7 +73,8 @@ struct Pass {
 
 Pass read_once(Source& source, const Roles& roles, const GatherPlan& plan) {
   const BatchReader reader(source, roles, plan.inputs);
-  Pass pass{CohortBuilder(plan.condensed, source.expected_rows()),
+  constexpr std::size_t kMostReserved = 100'000'000;  // a damaged file may claim any number
+  Pass pass{CohortBuilder(plan.condensed, std::min(source.expected_rows(), kMostReserved)),
             {},
             std::vector<CellCensus>(plan.inputs.size()),
             std::vector<char>(roles.exclude.size())};

@@ -171,6 +171,8 @@ class ParquetSource : public TableSource {
     }
   }
 
+  std::size_t expected_rows() const override { return rows_; }
+
   std::string locate(std::size_t row) override {
     if (original_) return TableSource::locate(row);
     for (const ParquetFile& file : files_) {

@@ -30,14 +30,17 @@ std::shared_ptr<arrow::Array> joined_column(const arrow::RecordBatchVector& piec
 class RecordSource : public TableSource {
  public:
   RecordSource(const std::string& name, SharedBytes original, std::optional<char> mark,
-               const arrow::Schema& schema, RecordPass pass, std::vector<StridedColumn> strided)
+               const arrow::Schema& schema, RecordPass pass, std::vector<StridedColumn> strided,
+               std::size_t expected_rows)
       : TableSource(name, [mark] { return typed_notation(mark); }),
         original_(std::move(original)),
         pass_(std::move(pass)),
-        strided_(std::move(strided)) {
+        strided_(std::move(strided)),
+        expected_rows_(expected_rows) {
     header_ = header_of(schema, name);
   }
 
+  std::size_t expected_rows() const override { return expected_rows_; }
   std::string checksum() override { return original_ ? checksum_of(*original_) : ""; }
 
  private:
@@ -75,6 +78,7 @@ class RecordSource : public TableSource {
   SharedBytes original_;
   RecordPass pass_;
   std::vector<StridedColumn> strided_;
+  std::size_t expected_rows_;
 };
 
 }  // namespace
@@ -91,9 +95,10 @@ RecordPass records_in_memory(arrow::RecordBatchVector batches) {
 
 std::unique_ptr<Source> open_records(const std::string& name, SharedBytes original,
                                      const std::string& decimal, const arrow::Schema& schema,
-                                     RecordPass pass, std::vector<StridedColumn> strided) {
+                                     RecordPass pass, std::vector<StridedColumn> strided,
+                                     std::size_t expected_rows) {
   return std::make_unique<RecordSource>(name, std::move(original), decimal_mark(decimal), schema,
-                                        std::move(pass), std::move(strided));
+                                        std::move(pass), std::move(strided), expected_rows);
 }
 
 }  // namespace evenhand::io

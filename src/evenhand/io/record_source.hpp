@@ -28,6 +28,7 @@ RecordPass records_in_memory(arrow::RecordBatchVector batches);
 /// for a table in memory.
 std::unique_ptr<Source> open_records(const std::string& name, SharedBytes original,
                                      const std::string& decimal, const arrow::Schema& schema,
-                                     RecordPass pass, std::vector<StridedColumn> strided = {});
+                                     RecordPass pass, std::vector<StridedColumn> strided = {},
+                                     std::size_t expected_rows = 0);
 
 }  // namespace evenhand::io

@@ -21,8 +21,10 @@ std::unique_ptr<Source> open_stream(ArrowArrayStream* stream, const std::string&
       io::require_ok(batch->Validate());
       batches.push_back(std::move(batch));
     }
+    std::size_t rows = 0;
+    for (const auto& batch : batches) rows += batch->num_rows();
     return io::open_records(name, nullptr, decimal, *reader->schema(),
-                            io::records_in_memory(std::move(batches)), std::move(strided));
+                            io::records_in_memory(std::move(batches)), std::move(strided), rows);
   });
 }
 

@@ -1,0 +1,2 @@
+add_executable(bench_solver EXCLUDE_FROM_ALL solver.cpp)
+target_link_libraries(bench_solver PRIVATE evenhand)
