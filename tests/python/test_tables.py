@@ -6,8 +6,8 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from fairlearn import metrics as fairlearn
 from evenhand._tables import as_table
+from fairlearn import metrics as fairlearn
 
 import evenhand
 

@@ -1,21 +1,12 @@
 """What must hold for every method in the table, including those added later."""
 
 import json
-import re
-import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
-from program import PROGRAM, result, run
-from tables import groups_of, people, predictions, save
-
-
-def listed_methods():
-    text = subprocess.run([PROGRAM, "fit", "--help"], capture_output=True, text=True).stdout
-    return (
-        re.search(r"--method NAME.*?One of: (.*?)\.", " ".join(text.split())).group(1).split(", ")
-    )
+from program import result, run
+from tables import groups_of, listed_methods, people, predictions, save
 
 
 def settings(method, group="a"):

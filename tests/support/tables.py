@@ -2,14 +2,23 @@
 
 import io
 import json
+import re
+import subprocess
 
 import numpy as np
 import pandas as pd
-from program import ROOT, public, run
+from program import PROGRAM, ROOT, public, run
 
 DROPOUT = {"config": ROOT / "examples/dropout.toml"}
 ADVISING = {"config": ROOT / "examples/advising.toml"}
 CELLS = ["tp", "fn", "fp", "tn"]
+
+
+def listed_methods():
+    text = subprocess.run([PROGRAM, "fit", "--help"], capture_output=True, text=True).stdout
+    return (
+        re.search(r"--method NAME.*?One of: (.*?)\.", " ".join(text.split())).group(1).split(", ")
+    )
 
 
 def reference():
