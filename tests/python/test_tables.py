@@ -146,7 +146,7 @@ def test_held_out_rows_may_be_a_table(loans):
 
 def test_numbers_reach_the_library_without_a_copy(loans):
     for name in ("income", "years"):
-        column = as_table(loans[[name]]).columns[0]
+        column = as_table(loans).columns[list(loans).index(name)]
         assert np.shares_memory(column.arrow().to_numpy(), loans[name].to_numpy())
     matrix = np.ascontiguousarray(loans[["income", "debt"]])
     assert np.shares_memory(as_table(matrix).export().strided[1], matrix)
