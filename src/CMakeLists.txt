@@ -14,6 +14,8 @@ set_source_files_properties(evenhand/base/kernels.cpp PROPERTIES SKIP_UNITY_BUIL
 set_source_files_properties(evenhand/base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS EVENHAND_VERSION="${PROJECT_VERSION}")
 
+include(ReportAssets)
+
 target_compile_features(evenhand PUBLIC cxx_std_20)
 target_include_directories(evenhand PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 # Users of the installed library link to these too, so cmake/evenhandConfig.cmake.in finds each.

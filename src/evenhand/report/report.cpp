@@ -7,23 +7,34 @@
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/io/files.hpp"
+#include "evenhand/report/privacy/shareable.hpp"
 #include "evenhand/report/renderers.hpp"
 #include "evenhand/report/sections.hpp"
 
 namespace evenhand {
+namespace {
+
+report::Document full_document(const Json& result, int min_cell) {
+  if (min_cell <= 1) return report::compose(result, true);
+  return report::compose(report::shareable(result, min_cell), true);
+}
+
+}  // namespace
 
 std::string render_terminal(const Json& result, const TerminalStyle& style) {
   return report::to_terminal(report::compose(result, false), style);
 }
 
 std::string render_html_fragment(const Json& result) {
-  return "<div>" + result["command"].get<std::string>() + "</div>";
+  return report::to_fragment(report::compose(result, false));
 }
 
-std::string render_markdown(const Json& result, int) { return result["command"]; }
+std::string render_markdown(const Json& result, int min_cell) {
+  return report::to_markdown(full_document(result, min_cell));
+}
 
-std::string render_html(const Json& result, int) {
-  return "<!doctype html>" + render_html_fragment(result);
+std::string render_html(const Json& result, int min_cell) {
+  return report::to_page(full_document(result, min_cell));
 }
 
 void check_report_path(const std::string& path) {
