@@ -40,6 +40,23 @@ class GroupComparer {
     }
   }
 
+  GroupComparer(const Subjects& subjects, const Outcomes& outcomes, GroupingAudit measured,
+                const AuditSettings& settings)
+      : audit(std::move(measured)),
+        subjects_(subjects),
+        outcomes_(outcomes),
+        grouping_(subjects.groupings[0]),
+        settings_(settings) {}
+
+  void add_gaps() {
+    for (const Criterion& criterion : criteria()) {
+      if (!applies(criterion)) continue;
+      audit.gaps.push_back(gap(criterion, subjects_.control.has_value(), settings_.confidence));
+      if (subjects_.control)
+        audit.pooled_gaps.push_back(gap(criterion, false, settings_.confidence));
+    }
+  }
+
   bool applies(const Criterion& criterion) const {
     if (criterion.metrics.empty())
       return subjects_.task == Task::regression && !outcomes_.decisions.empty();
@@ -149,13 +166,7 @@ Audit audit_outcomes(const Subjects& subjects, const Outcomes& outcomes,
         }
         GroupComparer comparer(subjects, outcomes, slicer, subjects.groupings[at], settings);
         GroupingAudit& result = comparer.audit;
-        for (const Criterion& criterion : criteria()) {
-          if (!comparer.applies(criterion)) continue;
-          result.gaps.push_back(
-              comparer.gap(criterion, subjects.control.has_value(), settings.confidence));
-          if (subjects.control)
-            result.pooled_gaps.push_back(comparer.gap(criterion, false, settings.confidence));
-        }
+        comparer.add_gaps();
         const auto reference =
             at < settings.references.size() ? settings.references[at] : std::nullopt;
         if (!outcomes.decisions.empty()) {
@@ -167,6 +178,18 @@ Audit audit_outcomes(const Subjects& subjects, const Outcomes& outcomes,
       },
       subjects.rows > 20'000);
   return audit;
+}
+
+GroupingAudit compare_slices(const Subjects& subjects, GroupingAudit measured, bool with_impacts,
+                             const AuditSettings& settings) {
+  const Outcomes no_rows;
+  GroupComparer comparer(subjects, no_rows, std::move(measured), settings);
+  comparer.add_gaps();
+  if (with_impacts) {
+    comparer.audit.impacts = find_impacts(subjects, comparer.audit.groups,
+                                          settings.references.at(0), settings.confidence);
+  }
+  return std::move(comparer.audit);
 }
 
 Gap point_gap(const Subjects& subjects, const Outcomes& outcomes, std::size_t grouping,

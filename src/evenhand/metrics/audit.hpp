@@ -59,6 +59,11 @@ struct Audit {
 Audit audit_outcomes(const Subjects& subjects, const Outcomes& outcomes,
                      const AuditSettings& settings);
 
+/// Adds the gaps and impact ratios to slices that are already measured, as of pooled groups. The
+/// grouping is the first of `subjects`. Gaps that need the rows themselves are left out.
+GroupingAudit compare_slices(const Subjects& subjects, GroupingAudit measured, bool with_impacts,
+                             const AuditSettings& settings);
+
 /// One grouping's gap as `audit_outcomes` finds it, but without limits, which makes it quick
 /// enough for a search. `counted`, if given, says which groups take part.
 Gap point_gap(const Subjects& subjects, const Outcomes& outcomes, std::size_t grouping,

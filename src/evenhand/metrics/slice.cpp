@@ -77,47 +77,56 @@ Slice Slicer::decision_slice(const Confusion& counts, std::string_view outcome) 
   return slice;
 }
 
+Slice Slicer::class_slice(const std::vector<Confusion>& tallies) const {
+  Slice slice{tallies[0].in(kEveryone)};
+  Confusion right_and_wrong;
+  for (std::size_t each = 0; each < tallies.size(); ++each) {
+    slice.classes.push_back(decision_slice(tallies[each], subjects_.classes[each].name));
+    right_and_wrong.by_cell[kTp].add(tallies[each].by_cell[kTp]);
+    right_and_wrong.by_cell[kFn].add(tallies[each].by_cell[kFn]);
+  }
+  if (slice.classes[0].find("accuracy") != nullptr)
+    slice.measures.push_back(rate_measure(kAccuracy, right_and_wrong, ""));
+  return slice;
+}
+
 std::vector<Slice> Slicer::class_slices(Codes codes, std::size_t count) const {
-  const Classes& classes = subjects_.classes;
   std::vector<Slice> all;
   for (const auto& tallies : tally_classes(codes, count, subjects_.labels, outcomes_.decisions,
-                                           classes.size(), subjects_.mass)) {
-    Slice& slice = all.emplace_back(Slice{tallies[0].in(kEveryone)});
-    Confusion right_and_wrong;
-    for (std::size_t each = 0; each < classes.size(); ++each) {
-      slice.classes.push_back(decision_slice(tallies[each], classes[each].name));
-      right_and_wrong.by_cell[kTp].add(tallies[each].by_cell[kTp]);
-      right_and_wrong.by_cell[kFn].add(tallies[each].by_cell[kFn]);
-    }
-    if (slice.classes[0].find("accuracy") != nullptr) {
-      slice.measures.push_back(rate_measure(kAccuracy, right_and_wrong, ""));
-    }
+                                           subjects_.classes.size(), subjects_.mass)) {
+    all.push_back(class_slice(tallies));
   }
   return all;
 }
 
-Slice Slicer::regression_slice(Values labels, Values predictions, const Mass& mass) const {
-  Slice slice;
-  const auto tally = [&](Values values) {
-    MeanTally mean;
-    mean.add_all(values, mass);
-    slice.amount = mean.amount();
-    return mean;
-  };
+Slice Slicer::regression_slice(const RealTallies& tallies) const {
+  const auto& [label, prediction, error, absolute, squared] = tallies;
   const bool labelled = !subjects_.labels.empty();
   const bool predicted = !outcomes_.decisions.empty();
-  if (labelled) slice.measures.push_back(mean_measure("mean_label", tally(labels)));
-  if (predicted) slice.measures.push_back(mean_measure("mean_prediction", tally(predictions)));
+  Slice slice{.amount = (labelled ? label : prediction).amount(), .tallies = tallies};
+  if (labelled) slice.measures.push_back(mean_measure("mean_label", label));
+  if (predicted) slice.measures.push_back(mean_measure("mean_prediction", prediction));
   if (!labelled || !predicted) return slice;
-  Buffer<double> errors(labels.size());
+  slice.measures.push_back(mean_measure("mean_error", error));
+  slice.measures.push_back(loss_measure("mae", absolute));
+  slice.measures.push_back(root_of("rmse", loss_measure("", squared)));
+  return slice;
+}
+
+Slice Slicer::regression_slice(Values labels, Values predictions, const Mass& mass) const {
+  RealTallies tallies;
+  auto& [label, prediction, signed_error, absolute, squared] = tallies;
+  label.add_all(labels, mass);
+  prediction.add_all(predictions, mass);
+  Buffer<double> errors(std::min(labels.size(), predictions.size()));
   for (std::size_t row = 0; row < errors.size(); ++row)
     errors[row] = predictions[row] - labels[row];
-  slice.measures.push_back(mean_measure("mean_error", tally(errors)));
+  signed_error.add_all(errors, mass);
   for (double& error : errors) error = std::abs(error);
-  slice.measures.push_back(loss_measure("mae", tally(errors)));
+  absolute.add_all(errors, mass);
   for (double& error : errors) error *= error;
-  slice.measures.push_back(root_of("rmse", loss_measure("", tally(errors))));
-  return slice;
+  squared.add_all(errors, mass);
+  return regression_slice(tallies);
 }
 
 std::vector<Slice> Slicer::regression_slices(Codes codes, std::size_t count) const {

@@ -37,6 +37,9 @@ struct CalibrationBin {
   Measure observed;
 };
 
+/// Of the label, the prediction, the error, its size and its square.
+using RealTallies = std::array<MeanTally, 5>;
+
 /// The metrics of one set of people.
 struct Slice {
   Amount amount;
@@ -47,6 +50,8 @@ struct Slice {
   Roc roc;
   /// Ten bins of equal width, less the empty ones. Only for probabilities.
   std::vector<CalibrationBin> calibration;
+  /// For a real label, what `counts` is for decisions.
+  std::optional<RealTallies> tallies;
 
   /// Null if the metric does not apply.
   const Measure* find(std::string_view metric) const;
@@ -60,8 +65,12 @@ class Slicer {
   /// One slice for each code below `count`; with no codes, the one slice of everybody.
   std::vector<Slice> slices(Codes codes, std::size_t count) const;
 
- private:
+  /// The slice of people who are already tallied. It has no metrics of scores.
   Slice decision_slice(const Confusion& counts, std::string_view outcome) const;
+  Slice class_slice(const std::vector<Confusion>& tallies) const;
+  Slice regression_slice(const RealTallies& tallies) const;
+
+ private:
   std::vector<Slice> class_slices(Codes codes, std::size_t count) const;
   Slice regression_slice(Values labels, Values predictions, const Mass& mass) const;
   std::vector<Slice> regression_slices(Codes codes, std::size_t count) const;

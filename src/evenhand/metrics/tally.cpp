@@ -97,6 +97,16 @@ void MeanTally::add_all(Values values, const Mass& mass) {
   second_ += squares;
 }
 
+void MeanTally::merge(const Sums& other) {
+  const auto [people, weight, squares, origin, sum, first, second] = other;
+  if (amount_.weight == 0) origin_ = origin;
+  const double shift = origin - origin_;
+  amount_.add({people, weight, squares});
+  sum_ += sum + shift * weight;
+  first_ += first + shift * squares;
+  second_ += second + shift * (2 * first + shift * squares);
+}
+
 double MeanTally::variance_of_mean() const {
   const double size = amount_.effective();
   if (amount_.people <= 1 || size <= 1) return kInfinity;

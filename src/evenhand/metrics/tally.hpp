@@ -103,6 +103,14 @@ class MeanTally {
   /// Adds a value for each row of `mass`.
   void add_all(Values values, const Mass& mass);
 
+  /// All that a tally holds: people, weight, squared weights, origin and the three sums.
+  using Sums = std::array<double, 7>;
+  Sums sums() const {
+    return {amount_.people, amount_.weight, amount_.squares, origin_, sum_, first_, second_};
+  }
+  /// Adds the people of another tally.
+  void merge(const Sums& other);
+
   const Amount& amount() const { return amount_; }
   double mean() const { return origin_ + sum_ / amount_.weight; }
   /// The linearised variance of the mean, with Bessel's correction. Infinite for one person.

@@ -22,10 +22,19 @@ class AuditWriter {
 
   Json slice(const Slice& slice, Json json = Json::object()) const {
     json["n"] = number_json(std::round(slice.amount.people));
-    if (subjects_.mass.sampled()) json["weight"] = number_json(slice.amount.weight);
+    if (subjects_.mass.sampled()) {
+      json["weight"] = number_json(slice.amount.weight);
+      json["squared_weight"] = number_json(slice.amount.squares);
+    }
     if (slice.counts) {
       json["counts"] = counts(slice, &Amount::weight);
-      if (subjects_.mass.sampled()) json["people"] = counts(slice, &Amount::people);
+      if (subjects_.mass.sampled()) {
+        json["people"] = counts(slice, &Amount::people);
+        json["squares"] = counts(slice, &Amount::squares);
+      }
+    }
+    if (slice.tallies) {
+      for (const MeanTally& tally : *slice.tallies) json["sums"].push_back(tally.sums());
     }
     Json metrics = roomy_object();
     for (const Measure& measure : slice.measures)

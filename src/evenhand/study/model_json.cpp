@@ -31,11 +31,60 @@ Json coefficients_json(const Encoder& encoder, const Vector& block, const Moment
   return named;
 }
 
+// The terms that move the score most over one standard deviation of their own column.
+Json main_terms_json(const Model& model, const LinearScorer& scorer) {
+  constexpr std::size_t kShown = 8;
+  struct Term {
+    const Feature* feature;
+    std::size_t block;
+    std::size_t part;
+    double coefficient;
+    double effect;
+    /// Of the training rows, for a term that is 0 or 1.
+    double share;
+  };
+  std::vector<Term> terms;
+  for (std::size_t block = 0; block < scorer.blocks.size(); ++block) {
+    for (std::size_t at = 0; at < model.encoder->features().size(); ++at) {
+      const Feature& feature = model.encoder->features()[at];
+      for (std::size_t part = 0; part < feature.width(); ++part) {
+        const double own =
+            scorer.blocks[block][model.encoder->column_of(at) + part] * scorer.label.deviation;
+        if (feature.numeric && part == 0) {
+          terms.push_back({&feature, block, part, own / feature.scale, own, kMissing});
+          continue;
+        }
+        const double share = feature.numeric ? feature.missing_share : feature.shares[part];
+        terms.push_back(
+            {&feature, block, part, own, own * std::sqrt(std::abs(share * (1 - share))), share});
+      }
+    }
+  }
+  const auto last = terms.begin() + std::min(kShown, terms.size());
+  std::ranges::partial_sort(terms, last, std::greater(),
+                            [](const Term& term) { return std::abs(term.effect); });
+  Json all = Json::array();
+  for (const Term& term : std::span(terms.begin(), last)) {
+    const Feature& feature = *term.feature;
+    const bool missing = feature.numeric ? term.part > 0 : feature.levels[term.part].missing();
+    Json& json = all.emplace_back(
+        Json{{"name", feature.name + (missing           ? " (missing)"
+                                      : feature.numeric ? ""
+                                                        : "=" + feature.levels[term.part].text)},
+             {"coefficient", term.coefficient},
+             {"effect", term.effect},
+             {"share", number_json(term.share)}});
+    if (scorer.blocks.size() > 1) json["group"] = group_json(model.groups[term.block]);
+  }
+  return all;
+}
+
 void describe_scorer(Json& json, const Model& model, const LinearScorer& scorer) {
   json["loss"] = scorer.summary.loss;
   json["penalty"] = scorer.summary.penalty;
   json["l2"] = scorer.summary.l2;
 
+  json["main_terms"] = main_terms_json(model, scorer);
   if (scorer.blocks.size() == 1)
     json["coefficients"] = coefficients_json(*model.encoder, scorer.blocks[0], scorer.label);
   for (std::size_t group = 0; group < model.groups.size(); ++group) {
