@@ -47,6 +47,8 @@ struct TableCell {
 struct TableColumn {
   std::string title;
   bool numeric = true;
+  /// A narrow terminal may leave it out, the last such column first.
+  bool optional = false;
 };
 
 /// The first column names the rows.

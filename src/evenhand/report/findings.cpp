@@ -40,13 +40,14 @@ std::string ends_of_gap(const Wording& words, View grouping, View gap) {
 }
 
 std::string what_would_settle(View gap) {
+  if (gap["within_as_shown"])
+    return "The groups shown are within it, but cannot speak for those that are hidden.";
   if (gap["rows_needed"]) {
     return fmt::format("About {} rows like these would settle it.",
                        headcount(gap["rows_needed"].number()));
   }
-  return gap["left_out"] || gap["partial"]
-             ? "It cannot be called within while a group is left out."
-             : "It lies so near the tolerance that more rows may not settle it.";
+  return gap["left_out"] ? "It cannot be called within while a group is left out."
+                         : "It lies so near the tolerance that more rows may not settle it.";
 }
 
 std::string size_of_gap(const Wording& words, View gap) {
@@ -80,12 +81,14 @@ Finding gap_finding(const Wording& words, View grouping, const std::string& lead
   const std::string by =
       grouping_name(grouping) +
       (grouping["control"] ? fmt::format(", within each {},", grouping["control"].text()) : "");
-  const char* pattern = !gap["value"]        ? "the gap by {} cannot be measured"
-                        : tone == Tone::bad  ? "the gap by {} exceeds the tolerance"
-                        : tone == Tone::good ? "the gap by {} is within the tolerance"
-                        : gap["low"].number() > 0
-                            ? "there is a gap by {} but it may be within the tolerance"
-                            : "these rows cannot tell whether the gap by {} is too large";
+  const char* pattern =
+      !gap["value"]        ? "the gap by {} cannot be measured"
+      : tone == Tone::bad  ? "the gap by {} exceeds the tolerance"
+      : tone == Tone::good ? "the gap by {} is within the tolerance"
+      : gap["within_as_shown"]
+          ? "the gap by {} is within the tolerance for the groups that can be shown"
+      : gap["low"].number() > 0 ? "there is a gap by {} that may or may not exceed the tolerance"
+                                : "these rows cannot tell whether the gap by {} is too large";
   Finding finding{tone, capitalised(lead + fmt::format(fmt::runtime(pattern), by))};
   if (gap["value"]) {
     finding.paragraphs = {ends_of_gap(words, grouping, gap), size_of_gap(words, gap)};
@@ -138,7 +141,9 @@ void add_unknowns(Blocks& out, const Wording& words, View audit) {
       slices.push_back(group);
       for (const View slice : slices) {
         for (const auto& [metric, estimate] : slice["metrics"].entries()) {
-          if (!estimate["reason"]) continue;
+          const bool shown =
+              words.full || metric == "tpr" || metric == "fpr" || gap["metric"].is(metric);
+          if (!estimate["reason"] || !shown) continue;
           auto& names = undefined[estimate["reason"].text()];
           if (names.empty() || names.back() != group["name"].text())
             names.push_back(group["name"].text());

@@ -24,7 +24,11 @@ using NamedSlices = std::vector<std::pair<std::string, View>>;
 Table slice_table(const Wording& words, const NamedSlices& slices, const Metrics& metrics,
                   const std::string& judged) {
   Table table{{{"Group", false}, {"People"}}};
-  for (const auto& metric : metrics) table.columns.push_back({words.title(metric)});
+  for (const auto& metric : metrics) {
+    const bool essential =
+        metric == judged || metric == "base_rate" || metric == "tpr" || metric == "fpr";
+    table.columns.push_back({words.title(metric), true, !essential && metrics.size() > 2});
+  }
   for (const auto& [name, slice] : slices) {
     auto& row = table.rows.emplace_back();
     row = {{name}, {headcount(slice["n"].number())}};
@@ -49,8 +53,8 @@ Table gap_table(const Wording& words, View grouping) {
                {"Gap"},
                {"Verdict", false},
                {"Rows to settle it"},
-               {"Lowest", false},
-               {"Highest", false}}};
+               {"Lowest", false, true},
+               {"Highest", false, true}}};
   if (words.full) table.columns.push_back({"Asks that", false});
   for (const auto& [name, gap] : grouping["gaps"].entries()) {
     auto& row = table.rows.emplace_back();
@@ -241,7 +245,7 @@ void add_groupings(Blocks& out, const Wording& words, View audit, const std::str
         "{}{} by {}", lead, words.regression ? "predictions" : "rates", grouping_name(grouping)))});
     add_rates(out, words, audit, grouping);
     const bool crossed = grouping["columns"].size() > 1;
-    if (!words.full && (crossed || (!is_audit && audit["groupings"].size() > 1))) continue;
+    if (!words.full && crossed && !remedied) continue;
     out.emplace_back(Heading{"Every criterion, by " + grouping_name(grouping), true});
     out.emplace_back(gap_table(words, grouping));
     if (words.full || is_audit) add_impact(out, words, grouping);

@@ -11,11 +11,20 @@ std::string html_text(std::string_view text) {
   std::string safe;
   for (const char letter : printable(text)) {
     switch (letter) {
-      case '&': safe += "&amp;"; break;
-      case '<': safe += "&lt;"; break;
-      case '>': safe += "&gt;"; break;
-      case '"': safe += "&quot;"; break;
-      default: safe += letter;
+      case '&':
+        safe += "&amp;";
+        break;
+      case '<':
+        safe += "&lt;";
+        break;
+      case '>':
+        safe += "&gt;";
+        break;
+      case '"':
+        safe += "&quot;";
+        break;
+      default:
+        safe += letter;
     }
   }
   return safe;
@@ -61,7 +70,8 @@ std::string chart_data(const Chart& chart) {
                        script_number(each.y.low), script_number(each.y.high));
   };
   return fmt::format(R"({{"kind":"{}","x":{},"y":{},"series":{},"names":{},"points":{}}})",
-                     chart.kind, axis(chart.x), axis(chart.y), script_list(chart.series, script_string),
+                     chart.kind, axis(chart.x), axis(chart.y),
+                     script_list(chart.series, script_string),
                      script_list(chart.names, script_string), script_list(chart.points, point));
 }
 
@@ -95,7 +105,9 @@ class HtmlWriter {
   }
 
   void write(const Table& table) {
-    const auto number_class = [&](std::size_t at) { return table.columns[at].numeric ? "number " : ""; };
+    const auto number_class = [&](std::size_t at) {
+      return table.columns[at].numeric ? "number " : "";
+    };
     out += "<div class=\"table\" tabindex=\"0\"><table>\n<thead><tr>";
     for (std::size_t at = 0; at < table.columns.size(); ++at) {
       out += fmt::format(R"(<th scope="col" class="{}plain">{}</th>)", number_class(at),
@@ -186,8 +198,8 @@ std::string to_page(const Document& document) {
 {4}<noscript><p class="aside">The charts need JavaScript. All the text and tables are above.</p></noscript>
 </main>
 )",
-      html_text(document.title), html_text(document.subtitle), assets::kBlocksCss, assets::kPageCss,
-      writer.out);
+                                 html_text(document.title), html_text(document.subtitle),
+                                 assets::kBlocksCss, assets::kPageCss, writer.out);
   if (writer.has_charts) {
     page.reserve(page.size() + assets::kVegaJs.size() + 2 * assets::kChartsJs.size());
     page.append("<!--\n").append(assets::kNoticesTxt).append("-->\n");

@@ -80,6 +80,16 @@ std::string setting_text(View described) {
   return join(parts, ", ");
 }
 
+std::string use_of_group(const Wording& words, View described) {
+  if (!described["needs_group"]) return "";
+  const std::vector<std::string> features = words.result["features"].texts();
+  for (const auto& column : words.result["options"]["group"].texts()) {
+    if (std::ranges::count(features, column) > 0)
+      return fmt::format(" Here {} is one of the features, so it is needed to predict.", column);
+  }
+  return " It needs each person's group to predict.";
+}
+
 std::vector<std::string> cost_sentences(const Wording& words, View change) {
   if (!change) return {};
   std::string text;
@@ -180,7 +190,7 @@ Blocks choice_panel(const Wording& words, const std::string& name, View point, V
   Blocks panel = {
       Heading{name, true},
       Paragraph{point["summary"].text() + (setting.empty() ? "" : " Fitted with " + setting + ".") +
-                (point["needs_group"] ? " It needs each person's group to predict." : "")}};
+                use_of_group(words, point)}};
   if (!point["method"].is("baseline")) {
     for (auto& text : cost_sentences(words, point["change"]))
       panel.emplace_back(Paragraph{std::move(text)});

@@ -47,6 +47,8 @@ void add_curves(Blocks& out, const Wording& words, View grouping);
 
 /// A method's own options, such as "lambda 0.03".
 std::string setting_text(View described);
+/// A sentence, after a space, if the model needs the group when it predicts.
+std::string use_of_group(const Wording& words, View described);
 /// What a change from the baseline costs, in accuracy and in people.
 std::vector<std::string> cost_sentences(const Wording& words, View change);
 TableColumn cost_column(const Wording& words);

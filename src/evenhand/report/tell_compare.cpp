@@ -65,11 +65,8 @@ class CompareTeller {
     } else if (remedy_) {
       finding = {Tone::chosen, "Recommended: " + remedy_["method"].text(),
                  cost_sentences(words_, remedy_["change"])};
-      finding.paragraphs.insert(
-          finding.paragraphs.begin(),
-          remedy_["summary"].text() + (remedy_["needs_group"]
-                                           ? " As fitted, it reads each person's group to predict."
-                                           : ""));
+      finding.paragraphs.insert(finding.paragraphs.begin(),
+                                remedy_["summary"].text() + use_of_group(words_, remedy_));
       finding.paragraphs.push_back("Why: " + advice["reason"].text());
     }
     return finding;
@@ -101,13 +98,13 @@ class CompareTeller {
                          estimate_cell(words_.remedied_gap(audit),
                                        words_.gap_format(words_.criterion), intervals)};
     };
+    const std::string validated = words_.full ? "Cross-validated " : "CV ";
     Table figures{{{"Method", false},
                    {capitalised(rows_) + " " + title},
                    {capitalised(rows_) + " gap"},
                    {"Verdict", false}}};
     if (words_.has_test)
-      figures.columns.insert(figures.columns.end(),
-                             {{"Cross-validated " + title}, {"Cross-validated gap"}});
+      figures.columns.insert(figures.columns.end(), {{validated + title}, {validated + "gap"}});
     Table costs{{{"Method", false},
                  cost_column(words_),
                  {"Gain / lose"},
@@ -139,7 +136,7 @@ class CompareTeller {
     out_.emplace_back(std::move(figures));
     const bool starred = !words_.full && words_.result["recommendation"]["method"];
     out_.emplace_back(Paragraph{
-        fmt::format("{}The choice rests on cross-validation alone. Ranges are {} intervals.",
+        fmt::format("{}The choice rests on cross-validation (CV) alone. Ranges are {} intervals.",
                     starred ? "* Recommended. " : "", words_.confidence),
         true});
     out_.emplace_back(Heading{"Their cost against the baseline", true});

@@ -60,8 +60,7 @@ void tell_fit(Blocks& out, const Wording& words) {
   }
   add_groupings(out, words, shown, words.shown_rows() + " ");
   out.emplace_back(Heading{"The model"});
-  if (fitted["needs_group"])
-    out.emplace_back(Paragraph{"It needs each person's group to predict."});
+  if (fitted["needs_group"]) out.emplace_back(Paragraph{use_of_group(words, fitted).substr(1)});
   add_model(out, words, result["model"]);
   add_unknowns(out, words, shown);
 }

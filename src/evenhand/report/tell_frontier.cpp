@@ -130,8 +130,8 @@ class FrontierTeller {
   void add_points() {
     Table table{{{strength_, false}}};
     for (const auto& [key, name] : parts_) {
-      table.columns.insert(table.columns.end(), {{capitalised(name) + " " + quality_name_},
-                                                 {capitalised(name) + " gap"}});
+      const std::string rows = key == "validation" && !words_.full ? "CV" : capitalised(name);
+      table.columns.insert(table.columns.end(), {{rows + " " + quality_name_}, {rows + " gap"}});
     }
     for (std::size_t at = 0; at < points_.size(); ++at) {
       auto& row = table.rows.emplace_back(1, TableCell{strength_of(at)});

@@ -33,25 +33,28 @@ struct Strip {
   std::vector<std::string> texts;
   std::vector<std::string_view> renditions;
   bool numeric = false;
+  bool optional = false;
   int width = 1;
   /// What it may be squeezed to by wrapping its words.
   int least = 1;
 };
 
 Strip make_strip(const Table& table, std::size_t at, int window) {
-  constexpr int kTitleLines = 3;
-  constexpr int kSqueezed = 18;
-  Strip strip{{printable(table.columns[at].title)}, {kFaint}, table.columns[at].numeric};
+  constexpr int kShortTitle = 12;
+  constexpr int kSqueezed = 22;
+  const TableColumn& column = table.columns[at];
+  Strip strip{{printable(column.title)}, {kFaint}, column.numeric, column.optional};
   for (const auto& row : table.rows) {
     strip.texts.push_back(printable(on_one_line(row[at])));
     strip.renditions.push_back(rendition(row[at].tone));
     strip.width = std::max(strip.width, display_width(strip.texts.back()));
   }
+  const std::string& title = strip.texts[0];
   const int widest = (window - kGutter) / 2;
-  strip.width = std::max(strip.width, std::min(widest, longest_word(strip.texts[0])));
-  while (strip.width < kSqueezed && wrap(strip.texts[0], strip.width).size() > kTitleLines)
-    ++strip.width;
+  strip.width = std::max(strip.width, std::min(widest, longest_word(title)));
   strip.least = std::min({strip.width, widest, strip.numeric ? widest : kSqueezed});
+  strip.width = std::max(strip.width, std::min(kShortTitle, display_width(title)));
+  while (strip.width < kSqueezed && wrap(title, strip.width).size() > 3) ++strip.width;
   return strip;
 }
 
@@ -99,13 +102,18 @@ class TerminalWriter {
 
   // Columns that do not fit continue in a further table, under the same row names.
   void write(const Table& table) {
-    const Strip names = make_strip(table, 0, width_);
-    std::vector<Strip> strips = {names};
-    for (std::size_t at = 1; at < table.columns.size(); ++at) {
-      Strip next = make_strip(table, at, width_);
+    std::vector<Strip> all;
+    all.reserve(table.columns.size());
+    for (std::size_t at = 0; at < table.columns.size(); ++at)
+      all.push_back(make_strip(table, at, width_));
+    for (std::size_t at = all.size() - 1; at > 0 && span(all, &Strip::least) > width_; --at) {
+      if (all[at].optional) all.erase(all.begin() + at);
+    }
+    std::vector<Strip> strips;
+    for (const Strip& next : all) {
       if (strips.size() > 1 && span(strips, &Strip::least) + kGutter + next.least > width_)
-        print(std::exchange(strips, {names}));
-      strips.push_back(std::move(next));
+        print(std::exchange(strips, {all[0]}));
+      strips.push_back(next);
     }
     print(std::move(strips));
   }

@@ -61,7 +61,8 @@ DisclosureGuard::Search DisclosureGuard::seek_small_set(const Basis& changed) {
   };
   std::deque<Trial> trials;
   for (const auto& entry : changed) {
-    if (people_[entry.first] < least_) trials.push_back({basis_[entry.first], people_[entry.first]});
+    if (people_[entry.first] < least_)
+      trials.push_back({basis_[entry.first], people_[entry.first]});
   }
   const auto first_small = basis_.lower_bound(
       std::ranges::partition_point(people_, [&](double size) { return size >= least_; }) -

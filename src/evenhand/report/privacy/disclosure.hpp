@@ -25,7 +25,8 @@ class DisclosureGuard {
   };
   /// A combination of cells, in rising order of cell.
   using Combination = std::vector<Entry>;
-  /// The span in reduced echelon form, by pivot: each row is 1 at its own pivot and 0 at the others.
+  /// The span in reduced echelon form, by pivot: each row is 1 at its own pivot and 0 at the
+  /// others.
   using Basis = std::map<std::size_t, Combination>;
   enum class Search { safe, unsafe, unsettled };
 

@@ -46,7 +46,8 @@ std::string SmallGroups::hide_in_value(std::string_view option, const std::strin
   if (option == "group-weight") return is_small(before) ? kHidden + ("=" + after) : value;
   const bool names_a_group =
       option == "reference" || option == "flip-group" || option == "oversample-group";
-  return names_a_group && (is_small(value) || (!after.empty() && is_small(after))) ? kHidden : value;
+  return names_a_group && (is_small(value) || (!after.empty() && is_small(after))) ? kHidden
+                                                                                   : value;
 }
 
 void SmallGroups::hide_in_options(Json& options) const {
@@ -55,7 +56,8 @@ void SmallGroups::hide_in_options(Json& options) const {
     if (!value.is_array() || value.empty() || !value[0].is_string()) continue;
     Json kept = Json::array();
     for (const Json& each : value) {
-      if (std::string text = hide_in_value(name, each); !text.empty()) kept.push_back(std::move(text));
+      if (std::string text = hide_in_value(name, each); !text.empty())
+        kept.push_back(std::move(text));
     }
     value = std::move(kept);
   }

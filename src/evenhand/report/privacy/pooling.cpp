@@ -73,7 +73,8 @@ class Remeasurer {
     }
     if (subjects.task == Task::regression) return slicer.regression_slice(tallies);
     if (subjects.task == Task::multiclass) return slicer.class_slice(counts);
-    return slicer.decision_slice(counts[0], subjects.classes.empty() ? "" : subjects.classes[1].name);
+    return slicer.decision_slice(counts[0],
+                                 subjects.classes.empty() ? "" : subjects.classes[1].name);
   }
 
   Subjects subjects;
@@ -209,7 +210,8 @@ void pool_change(Json& change, const GroupingPlan& plan) {
     for (const auto& [key, value] : first.items()) {
       if (!value.is_number()) continue;
       double total = 0;
-      for (const auto member : plan.members[at]) total += View(change["groups"][member])[key].number();
+      for (const auto member : plan.members[at])
+        total += View(change["groups"][member])[key].number();
       sum[key] = number_json(total);
     }
   }

@@ -13,7 +13,8 @@ namespace {
 
 // Null if the key is absent or its value is null.
 Json* member(Json* json, const char* key) {
-  return json != nullptr && json->contains(key) && !(*json)[key].is_null() ? &(*json)[key] : nullptr;
+  return json != nullptr && json->contains(key) && !(*json)[key].is_null() ? &(*json)[key]
+                                                                           : nullptr;
 }
 
 std::vector<Json*> elements(Json* json, const char* key) {
@@ -125,7 +126,8 @@ class Protector {
     for (const Part::Entry& entry : part.entries) {
       for (Json* grouping : elements(entry.audit, "groupings")) {
         for (Json* group : elements(grouping, "groups"))
-          erase_small(member(group, "calibration"), least_, [](View bin) { return bin["n"].number(); });
+          erase_small(member(group, "calibration"), least_,
+                      [](View bin) { return bin["n"].number(); });
       }
     }
   }
@@ -134,7 +136,8 @@ class Protector {
     std::vector<GroupingAudit> found(part.entries.size());
     parallel_for(found.size(), [&](std::size_t at) {
       Json& audit = *part.entries[at].audit;
-      found[at] = pool_grouping(audit.at("groupings")[position], plan, View(audit)["overall"], view_);
+      found[at] =
+          pool_grouping(audit.at("groupings")[position], plan, View(audit)["overall"], view_);
     });
     for (std::size_t at = 0; remedied && at < found.size(); ++at) {
       Json* change = part.entries[at].change;
@@ -182,13 +185,15 @@ class Protector {
 
   void protect_exploration() {
     for (Json* proxy : elements(&result_, "proxies")) {
-      erase_where(member(proxy, "features"), [&](View each) { return small_.includes(each["group"]); });
+      erase_where(member(proxy, "features"),
+                  [&](View each) { return small_.includes(each["group"]); });
       if (erase_where(member(proxy, "groups"), [&](View group) { return small_.includes(group); }))
         (*proxy)["auc"] = {{"reason", "it may be that of a small group"}};
     }
     for (Json* leak : elements(&result_, "leaks")) {
       const View giveaway = View(*leak)["giveaway"];
-      if (giveaway["people"].number() + giveaway["others"].number() < least_) leak->erase("giveaway");
+      if (giveaway["people"].number() + giveaway["others"].number() < least_)
+        leak->erase("giveaway");
     }
   }
 
@@ -201,8 +206,7 @@ class Protector {
     erase_where(member(model, "main_terms"), [&](View term) {
       const double share = term["share"].number();
       const bool uncounted = term["share"] && view_["options"]["weight"];
-      return is_small(term["group"]) || uncounted ||
-             std::round(share * training_.people) < least_;
+      return is_small(term["group"]) || uncounted || std::round(share * training_.people) < least_;
     });
   }
 
@@ -240,8 +244,7 @@ class Protector {
   void protect_sentences() {
     if (erase_where(member(&result_, "notes"), [&](View note) { return is_telling(note.text()); }))
       result_["notes"].push_back("Notes that concern small groups or rare values are withheld.");
-    std::vector<Json*> reasoned = elements(&result_, "skipped");
-    for (Json* entry : reasoned) {
+    for (Json* entry : elements(&result_, "skipped")) {
       if (is_telling((*entry)["reason"])) (*entry)["reason"] = "The reason concerns a small group.";
     }
     Json* advice = member(&result_, "recommendation");
