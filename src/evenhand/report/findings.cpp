@@ -124,7 +124,8 @@ void add_question(Blocks& out, const Wording& words, const std::string& subject)
     text += fmt::format(" The criterion, {}, asks that {} in every group.",
                         criterion_name(words.criterion), words.demand(words.criterion));
   }
-  out.emplace_back(Paragraph{text});
+  // A report's reader did not type the command, and needs the question before the answer.
+  out.insert(words.full ? out.begin() : out.end(), Paragraph{text});
 }
 
 void add_unknowns(Blocks& out, const Wording& words, View audit) {

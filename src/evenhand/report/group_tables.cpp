@@ -241,6 +241,9 @@ void add_groupings(Blocks& out, const Wording& words, View audit, const std::str
   }
   const bool is_audit = words.result["command"].is("audit");
   for (const View grouping : audit["groupings"].items()) {
+    const bool remedied = words.result["remedy_grouping"] &&
+                          grouping["columns"].same_as(words.remedied(audit)["columns"]);
+    if (!words.full && words.result["remedy_grouping"] && !remedied) continue;
     out.emplace_back(Heading{capitalised(fmt::format(
         "{}{} by {}", lead, words.regression ? "predictions" : "rates", grouping_name(grouping)))});
     add_rates(out, words, audit, grouping);

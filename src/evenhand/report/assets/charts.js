@@ -8,6 +8,7 @@ const BORDERS = ["solid", "dashed", "dotted"];
 const INK = "#1b2430";
 const QUIET = "#56616f";
 const NARROW = 640;
+const ERRORS_ONLY = 1;
 const STANDING = { other: 0, baseline: 1, recommended: 2, onPath: 3 };
 
 const CONFIG = {
@@ -253,7 +254,7 @@ function prepare(figure) {
     view?.finalize();
     const spec = { ...SPECS[chart.kind](chart, rowsOf(chart), width), config: CONFIG };
     // `ast` interprets expressions, since the page's policy forbids eval.
-    ({ view } = await vegaEmbed(plot, spec, { mode: "vega-lite", renderer: "svg", actions: false, ast: true, logLevel: vega.Error }));
+    ({ view } = await vegaEmbed(plot, spec, { mode: "vega-lite", renderer: "svg", actions: false, ast: true, logLevel: ERRORS_ONLY }));
     plot.style.display = "block";
     if (!chooser) return;
     view.addEventListener("click", (_, item) => item?.datum?.at !== undefined && chooser.choose(item.datum.at));
