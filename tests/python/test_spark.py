@@ -83,6 +83,7 @@ def check_predictions(table, frame, path):
         evenhand.spark.predict(frame, own, capacity=10)
 
 
+@pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
 def test_spark_equals_one_machine(spark, loans, tmp_path):
     """One test, so that the cluster starts once however the tests are spread."""
     loans = loans.rename(columns={"income": "in.come"}).astype({"repaid": "Int64"})
