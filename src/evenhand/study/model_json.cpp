@@ -44,7 +44,9 @@ Json main_terms_json(const Model& model, const LinearScorer& scorer) {
     double share;
   };
   std::vector<Term> terms;
-  for (std::size_t block = 0; block < scorer.blocks.size(); ++block) {
+  // With a block for each group, the last is for groups that training did not see.
+  const std::size_t blocks = scorer.blocks.size() > 1 ? model.groups.size() : 1;
+  for (std::size_t block = 0; block < blocks; ++block) {
     for (std::size_t at = 0; at < model.encoder->features().size(); ++at) {
       const Feature& feature = model.encoder->features()[at];
       for (std::size_t part = 0; part < feature.width(); ++part) {
