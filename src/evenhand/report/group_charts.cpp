@@ -32,6 +32,7 @@ std::string of_how_many(std::size_t shown, View grouping) {
 void add_rate_chart(Blocks& out, const Wording& words, View grouping,
                     const std::vector<std::string>& metrics) {
   constexpr std::size_t kMostRows = 60;
+  constexpr std::size_t kMostUnsorted = 12;
   constexpr std::size_t kMostPanels = 3;
   // The truth comes first, then what is judged, then the errors.
   std::vector<std::string> panels;
@@ -44,8 +45,15 @@ void add_rate_chart(Blocks& out, const Wording& words, View grouping,
       panels.push_back(metric);
     }
   }
-  const std::vector<View> groups = largest_with(grouping, "metrics", kMostRows);
+  std::vector<View> groups = largest_with(grouping, "metrics", kMostRows);
   if (panels.empty() || groups.empty()) return;
+  // A few groups keep their own order, as of ages. Many are easier to read by value.
+  if (groups.size() > kMostUnsorted) {
+    std::ranges::stable_sort(groups, std::greater(), [&](View group) {
+      const View value = group["metrics"][panels[panels.size() > 1 ? 1 : 0]]["value"];
+      return value ? value.number() : -INFINITY;
+    });
+  }
   Chart chart{"intervals",
               fmt::format("Each group's value and its {} interval{}", words.confidence,
                           of_how_many(groups.size(), grouping)),

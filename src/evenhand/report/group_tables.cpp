@@ -102,7 +102,9 @@ void add_impact(Blocks& out, const Wording& words, View grouping) {
         row.push_back(estimate_cell(slice_of(at)["metrics"]["base_rate"], percent, false));
       for (std::size_t each = first; each < first + abreast; ++each) {
         const View entry = impacts.at(each)["groups"].at(at);
-        TableCell ratio = estimate_cell(entry["ratio"], decimal, words.full);
+        TableCell ratio =
+            estimate_cell(entry["ratio"], decimal,
+                          words.full && !entry["ratio"]["low"].same_as(entry["ratio"]["high"]));
         if (entry["below_four_fifths"]) ratio = {"* " + ratio.text, ratio.detail, Tone::chosen};
         row.insert(row.end(), {estimate_cell(entry["rate"], percent, false),
                                ratio,

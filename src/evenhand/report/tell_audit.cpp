@@ -137,7 +137,8 @@ Finding drift_finding(const Wording& words, View drift) {
     return {
         Tone::unsure, "The data have moved since training", {"Moved: " + listed(moved, 4) + "."}};
   return {Tone::plain,
-          "No change since training is shown",
+          drift["withheld"] ? "No change since training is seen in what can be shown"
+                            : "No change since training is seen",
           {fmt::format("Group shares, gaps and {} were compared with those of the training rows.",
                        counted(drift["features"].size(), "input", "inputs"))}};
 }

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "evenhand/base/text.hpp"
 #include "evenhand/report/renderers.hpp"
 #include "evenhand/report/sections.hpp"
@@ -29,6 +31,14 @@ class CompareTeller {
       out_.emplace_back(gap_finding(words_, words_.remedied(shown(remedy_)),
                                     "with " + remedy_["method"].text() + ", "));
     }
+    // A remedy for one grouping may leave another's gap, or open it.
+    const View outcome = shown(remedy_ ? remedy_ : candidates_[0]);
+    for (const View grouping : outcome["groupings"].items()) {
+      if (verdict_tone(grouping["gaps"][words_.criterion]) == Tone::bad &&
+          !grouping["columns"].same_as(words_.remedied(outcome)["columns"])) {
+        out_.emplace_back(gap_finding(words_, grouping, remedy_ ? "with the remedy, " : "also, "));
+      }
+    }
     add_question(out_, words_,
                  fmt::format("a model of {} and {}, on {} rows", words_.label,
                              counted(candidates_.size() - 1, "remedy", "remedies"), rows_));
@@ -36,7 +46,7 @@ class CompareTeller {
     add_candidates();
     add_skipped();
     words_.full ? add_detail() : add_brief_detail();
-    add_unknowns(out_, words_, shown(remedy_ ? remedy_ : candidates_[0]));
+    add_unknowns(out_, words_, outcome);
   }
 
  private:
@@ -231,6 +241,10 @@ class CompareTeller {
                             {words_.gap_format(words_.criterion)(values[1])},
                             {decimal(values[2])}});
     }
+    std::erase_if(charts.charts, [](const Chart& chart) {
+      return std::ranges::all_of(chart.points,
+                                 [](auto& point) { return std::isnan(point.y.value); });
+    });
     out_.emplace_back(Heading{"The price of fairness"});
     out_.emplace_back(Paragraph{fmt::format(
         "The {} method weighs a fairness penalty by \u03bb. A Price of Fairness of 1.02 means that "

@@ -52,7 +52,8 @@ Strip make_strip(const Table& table, std::size_t at, int window) {
   const std::string& title = strip.texts[0];
   const int widest = (window - kGutter) / 2;
   strip.width = std::max(strip.width, std::min(widest, longest_word(title)));
-  strip.least = std::min({strip.width, widest, strip.numeric ? widest : kSqueezed});
+  const int squeezed = at == 0 ? std::max(kSqueezed, window / 3) : kSqueezed;
+  strip.least = std::min({strip.width, widest, strip.numeric ? widest : squeezed});
   strip.width = std::max(strip.width, std::min(kShortTitle, display_width(title)));
   while (strip.width < kSqueezed && wrap(title, strip.width).size() > 3) ++strip.width;
   return strip;

@@ -118,7 +118,11 @@ function strengthAxis(chart, rows) {
 function pathSpec(chart, rows, width) {
   const { color, strokeDash } = seriesStyle(chart);
   const defined = rows.filter((row) => row.y !== null);
-  const axes = { x: strengthAxis(chart, rows), y: position("y", chart.y, { zero: chart.y.mark !== null }, chart.y.percent ? { format: ".2~%" } : {}) };
+  // A rate's axis spans two points at least, so that noise does not look like a cliff.
+  const heights = known(defined.flatMap((row) => [row.y, row.y0, row.y1]));
+  const room = { domain: [Math.max(0, Math.min(...heights) - 0.01), Math.min(1, Math.max(...heights) + 0.01)] };
+  const scale = chart.y.percent && heights.length > 0 ? room : { zero: chart.y.mark !== null };
+  const axes = { x: strengthAxis(chart, rows), y: position("y", chart.y, scale) };
   const banded = { values: defined.filter((row) => row.y0 !== null && row.y1 !== null) };
   return fitted(width, 230, [
     { data: { values: defined }, mark: "line", encoding: { ...axes, color, strokeDash } },
@@ -130,15 +134,17 @@ function pathSpec(chart, rows, width) {
 }
 
 // Gives each label the nearest place around its point that covers no point and no other label.
+// One that has no such place is left to the tooltip and the buttons.
 function placeLabels(rows, labelled, width, height) {
   const taken = rows.map((row) => ({ left: row.px - 7, right: row.px + 7, top: row.py - 7, bottom: row.py + 7 }));
   for (const row of labelled) {
     const length = 6.6 * row.label.length;
-    const places = [0, -13, 13, -26, 26, -40, 40, -54, 54].flatMap((dy) =>
-      [10, -10 - length].map((dx) => ({ left: row.px + dx, right: row.px + dx + length, top: row.py + dy - 6.5, bottom: row.py + dy + 6.5 })));
+    const places = [0, -14, 14, -28, 28, -42, 42, -56, 56, -70, 70, -84, 84].flatMap((dy) =>
+      [13, -13 - length].map((dx) => ({ left: row.px + dx, right: row.px + dx + length, top: row.py + dy - 6.5, bottom: row.py + dy + 6.5 })));
     const inside = places.filter((box) => box.left >= 0 && box.right <= width && box.top >= 0 && box.bottom <= height);
     const clear = (box) => taken.every((other) => box.right <= other.left || box.left >= other.right || box.bottom <= other.top || box.top >= other.bottom);
-    const box = inside.find(clear) ?? inside[0] ?? places[0];
+    const box = inside.find(clear);
+    if (box === undefined) continue;
     taken.push(box);
     const toRight = box.left > row.px;
     Object.assign(row, { lx: toRight ? box.left : box.right, ly: (box.top + box.bottom) / 2, align: toRight ? "left" : "right" });
@@ -156,8 +162,9 @@ function frontierSpec(chart, all, fullWidth) {
     Object.assign(row, { label, px: (width * row.x) / right, py: (height * (top - row.y)) / (top - bottom) });
   }
   const onPath = rows.filter((row) => row.series === STANDING.onPath);
-  const labelled = rows.filter((row) => row.series !== STANDING.onPath || row === onPath[0] || row === onPath.at(-1));
-  placeLabels(rows, labelled.sort((one, other) => other.series - one.series), width, height);
+  const named = rows.filter((row) => row.series !== STANDING.onPath).sort((one, other) => other.series - one.series);
+  placeLabels(rows, new Set([...named, ...onPath.slice(0, 1), ...onPath.slice(-1)]), width, height);
+  const labelled = rows.filter((row) => row.align !== undefined);
 
   const x = position("x", chart.x, { domain: [0, right], nice: false }, { titleLimit: width });
   const y = position("y", chart.y, { domain: [bottom, top], nice: false, zero: false });
@@ -165,29 +172,31 @@ function frontierSpec(chart, all, fullWidth) {
   const by = (range) => ({ field: "series", type: "nominal", legend: null, scale: { domain: [0, 1, 2, 3], range } });
   const chosen = { data: { values: rows }, transform: [{ filter: "datum.at === chosen" }] };
   const cross = { type: "rule", color: INK, opacity: 0.35, strokeWidth: 1.5 };
+  const labels = (style) => ({
+    data: { values: labelled },
+    mark: { type: "text", align: { expr: "datum.align" }, fontSize: 12, cursor: "pointer", ...style },
+    encoding: { x: pixels("lx"), y: pixels("ly"), text: { field: "label" } },
+  });
   const layer = [
     { data: { values: [{ x: 0, x1: chart.x.mark }] }, mark: { type: "rect", color: "#009e73", opacity: 0.07 }, encoding: { x, x2: { field: "x1" } } },
     ...markLayers(chart.x, "x"),
     { data: { values: onPath }, mark: { type: "line", color: "#7fb5d6" }, encoding: { x, y, order: field("order") } },
     { ...chosen, mark: cross, encoding: { x: field("x0"), x2: { field: "x1" }, y } },
     { ...chosen, mark: cross, encoding: { y: field("y0"), y2: { field: "y1" }, x } },
-    { ...chosen, mark: { type: "point", size: 380, color: INK, opacity: 1, strokeWidth: 1.5 }, encoding: { x, y } },
+    { ...chosen, mark: { type: "point", size: 440, color: INK, opacity: 1, strokeWidth: 1.5 }, encoding: { x, y } },
     {
-      data: { values: labelled.filter((row) => Math.abs(row.ly - row.py) > 14) },
+      data: { values: labelled.filter((row) => Math.abs(row.ly - row.py) > 15) },
       mark: { type: "rule", color: "#b9c2cc" },
       encoding: { x: pixels("px"), y: pixels("py"), x2: { field: "lx" }, y2: { field: "ly" } },
     },
-    {
-      data: { values: labelled },
-      mark: { type: "text", align: { expr: "datum.align" }, fontSize: 12, color: INK, cursor: "pointer" },
-      encoding: { x: pixels("lx"), y: pixels("ly"), text: { field: "label" } },
-    },
+    labels({ stroke: "white", strokeWidth: 4, strokeJoin: "round", opacity: 0.85 }),
+    labels({ color: INK }),
     {
       name: "points",
       data: { values: rows },
       mark: { type: "point", filled: true, opacity: 1, stroke: "white", strokeWidth: 1, cursor: "pointer" },
       encoding: {
-        x, y, tooltip: { field: "tip" }, size: by([110, 130, 260, 90]),
+        x, y, tooltip: { field: "tip" }, size: { ...by([110, 130, 340, 90]), type: "ordinal" },
         color: by([COLOURS[0], INK, COLOURS[1], COLOURS[0]]), shape: by(["circle", "square", "diamond", "circle"]),
       },
     },

@@ -151,6 +151,7 @@ class Protector {
 
   // A share times a number of people is a count, in training as well as now.
   void protect_drift() {
+    bool withheld = false;
     const double trained_on = view_["drift"]["training_people"].number();
     for (Json* grouping : elements(member(&result_, "drift"), "groupings")) {
       std::set<std::string> shown_now;
@@ -158,16 +159,18 @@ class Protector {
         if (!now["columns"].same_as((*grouping)["columns"])) continue;
         for (const View group : now["groups"].items()) shown_now.insert(group["name"].text());
       }
-      // With sampling weights a share says nothing of the number of people, so it is the
-      // groups that are small now that are hidden.
+      // A group that is pooled now counts as small.
       const auto size = [&](View group) {
         const double then = std::round(group["then"].number() * trained_on);
         if (!shown_now.contains(group["name"].text())) return std::min(then, least_ - 1.0);
         return then == 0 ? INFINITY : then;
       };
-      if (erase_small(member(grouping, "groups"), least_, size) || shown_.pooled)
+      if (erase_small(member(grouping, "groups"), least_, size) || shown_.pooled) {
         grouping->erase("gaps");
+        withheld = true;
+      }
     }
+    if (withheld) result_["drift"]["withheld"] = true;
   }
 
   void protect_scan() {
@@ -206,7 +209,15 @@ class Protector {
     erase_where(member(model, "main_terms"), [&](View term) {
       const double share = term["share"].number();
       const bool uncounted = term["share"] && view_["options"]["weight"];
-      return is_small(term["group"]) || uncounted || std::round(share * training_.people) < least_;
+      // The two figures of a group column's term give the size of its group.
+      const bool sizes_a_group =
+          (shown_.pooled || training_.pooled) &&
+          std::ranges::any_of(view_["options"]["group"].texts(), [&](const std::string& column) {
+            return term["name"].text().starts_with(column + "=") || term["name"].is(column) ||
+                   term["name"].is(column + " (missing)");
+          });
+      return is_small(term["group"]) || uncounted || sizes_a_group ||
+             std::round(share * training_.people) < least_;
     });
   }
 
