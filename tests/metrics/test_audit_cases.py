@@ -196,3 +196,21 @@ def test_the_scale_of_sampling_weights_changes_no_interval(tmp_path):
     plain = audit(tmp_path, table)
     width = [gap_of(found)["high"] - gap_of(found)["value"] for found in (plain, small)]
     assert width[1] > 1.2 * width[0]
+
+
+def test_classes_in_other_words_than_the_label_are_refused(tmp_path):
+    data = save(tmp_path, {"g": "aab", "y": "xyz", "p": "012"})
+    assert "own values" in refusal(
+        "audit", data, task="multiclass", label="y", prediction="p", group="g"
+    )
+
+
+def test_two_equal_values_do_not_prove_a_mean(tmp_path):
+    found = audit(tmp_path, {"g": "aabb", "y": "1122", "p": "1122"}, task="regression")
+    assert {gap["verdict"] for gap in found["groupings"][0]["gaps"].values()} == {"inconclusive"}
+
+
+def test_scores_that_point_the_other_way_are_noted(tmp_path):
+    columns = {"g": "ab" * 20, "y": "0" * 20 + "1" * 20, "s": np.linspace(0, 1, 40)}
+    assert audit(tmp_path, columns)["notes"] == []
+    assert "turn the scores round" in audit(tmp_path, columns, positive=0)["notes"][0]

@@ -11,21 +11,13 @@ from tables import people, predictions, save
 BINARY = {"label": "y", "group": "g", "ignore": "real"}
 
 
-def encode(train, new, weights, standard):
-    median = train.z.median() if weights is None else weighted_median(train.z, weights)
-
+def encode(train, new, standard):
     def numbers(table):
-        return table[["x", "z", "n"]].fillna(median).to_numpy(float)
+        return table[["x", "z", "n"]].fillna(train.z.median()).to_numpy(float)
 
-    mean = np.average(numbers(train), axis=0, weights=weights)
-    deviation = np.sqrt(np.average((numbers(train) - mean) ** 2, axis=0, weights=weights))
-    scaled = (numbers(new) - mean) / (deviation if standard else 1)
+    scaled = (numbers(new) - numbers(train).mean(0)) / (numbers(train).std(0) if standard else 1)
     kinds = [new.kind == kind for kind in train.kind.unique()]
     return np.column_stack([scaled, new.z.isna(), *kinds])
-
-
-def weighted_median(values, counts):
-    return np.nanmedian(np.repeat(values.to_numpy(), counts))
 
 
 @pytest.mark.parametrize("scale", ["standard", "none"])
@@ -46,17 +38,17 @@ def test_scores_equal_scikit_learns(tmp_path, task, counted, scale):
         **options,
     )
 
-    train, _ = train_test_split(table, test_size=0.3, random_state=3)
-    weights = train.k.to_numpy() if counted else None
+    everyone = table.loc[table.index.repeat(table.k if counted else 1)]
+    train, _ = train_test_split(everyone, test_size=0.3, random_state=3)
     peer = (
         Ridge(7)
         if task == "regression"
         else LogisticRegression(C=1 / 7, solver="newton-cholesky", tol=1e-13)
     )
-    peer.fit(encode(train, train, weights, scale == "standard"), train[label], weights)
+    peer.fit(encode(train, train, scale == "standard"), train[label])
     new = people(200, seed=1)
     new.loc[:9, "kind"] = "mauve"
-    matrix = encode(train, new, weights, scale == "standard")
+    matrix = encode(train, new, scale == "standard")
     expected = peer.predict(matrix) if task == "regression" else peer.predict_proba(matrix)[:, 1]
     assert predictions(save(tmp_path, new), model).score.to_numpy() == pytest.approx(
         expected, abs=1e-8
@@ -155,3 +147,12 @@ def test_l2_auto_shrinks_noise_and_spares_signal(tmp_path):
     ]
     assert chosen[0] >= 300
     assert chosen[1] <= 1
+
+
+def test_sampling_weights_are_scikit_learns_sample_weights(tmp_path):
+    table = people().assign(w=np.random.default_rng(1).lognormal(size=600))
+    options = {"feature": ["x", "n"], "weight": "w", "scale": "none", "l2": 20}
+    train, _ = train_test_split(table, test_size=0.3, random_state=42)
+    peer = LogisticRegression(C=1 / 20, solver="newton-cholesky", tol=1e-13)
+    expected = peer.fit(train[["x", "n"]], train.y, train.w).predict_proba(table[["x", "n"]])[:, 1]
+    assert scores(tmp_path, table, **options) == pytest.approx(expected, abs=1e-9)

@@ -231,3 +231,19 @@ def test_with_ample_data_a_certificate_costs_little(tmp_path):
     )
     assert gap_of(certified)["value"] < 0.05
     assert value(certified["overall"], "accuracy") > value(plain["overall"], "accuracy") - 0.007
+
+
+def test_ties_that_span_the_groups_share_the_places(tmp_path):
+    data = save(tmp_path, {"g": "aabb", "s": [0.5] * 4, "y": "1010"})
+    fitted = result("fit", data, criterion="demographic_parity", capacity=2, **GIVEN)
+    assert [value(g, "selection_rate") for g in groups_of(fitted["train"]).values()] == [0.5, 0.5]
+
+
+def test_a_frontiers_price_is_its_error_over_the_unbounded_one(tmp_path):
+    options = {"label": "y", "group": "g", "ignore": "real", "method": "thresholds"}
+    path = result("frontier", save(tmp_path, people(3000)), points=4, alpha=0.5, **options)
+    errors = np.array([1 - value(p["train"]["overall"], "accuracy") for p in path["points"]])
+    prices = [point["price_of_fairness"] for point in path["points"]]
+    assert prices == pytest.approx(errors / errors[0])
+    assert prices == sorted(prices)
+    assert path["price_of_fairness"][0]["train"] == pytest.approx(prices[2])

@@ -118,3 +118,31 @@ def test_a_cohort_without_labels_gets_selection_rates(tmp_path):
     model = fit(tmp_path, people())
     found = result("audit", save(tmp_path, people(seed=1).drop(columns="y")), model=model)
     assert list(found["groupings"][0]["gaps"]) == ["demographic_parity"]
+
+
+def test_identical_rows_share_the_last_places_whatever_the_files_order(tmp_path):
+    table = people(2000, groups="ab").sort_values("g").assign(x=1)
+    chosen = predictions(
+        save(tmp_path, table), fit(tmp_path, table, feature="x"), capacity="25%"
+    ).decision
+    assert chosen.sum() == 500
+    assert list(chosen.groupby(table.g.to_numpy()).mean()) == pytest.approx([0.25, 0.25], abs=0.04)
+
+
+def test_places_go_by_count(tmp_path):
+    table = people().assign(k=lambda t: 1 + t.n)
+    model = fit(tmp_path, table, method="thresholds", count="k", capacity=400, test_size=0)
+    assert 400 - table.k.max() < predictions(save(tmp_path, table), model).decision @ table.k <= 400
+
+
+def test_numbers_that_training_never_lacked_are_noted(tmp_path):
+    model = fit(tmp_path, people())
+    done = run("predict", save(tmp_path, people(30).assign(x=np.nan)), model=model)
+    assert "30 rows have no value of 'x'" in done.stderr
+
+
+def test_a_gap_that_turns_round_has_moved(tmp_path):
+    table = people(8000, groups="ab")
+    swapped = table.assign(g=table.g.map({"a": "b", "b": "a"}))
+    found = result("audit", save(tmp_path, swapped), model=fit(tmp_path, table))
+    assert found["drift"]["groupings"][0]["gaps"]["equal_opportunity"]["moved"]

@@ -36,6 +36,7 @@ def data(tmp_path):
         ({"test_size": 1.5}, "--test-size is '1.5'", "from 0 to below 1"),
         ({"folds": 2.5}, "--folds is '2.5'", "whole number"),
         ({"capacity": "0.15"}, "--capacity '0.15'", "percentage"),
+        ({"score": "z", "ignore": "knd"}, "'knd'", "'kind'"),
         ({"lambda_": 3}, "--lambda", "--method convex"),
         ({"gate": True}, "--gate", "'audit'"),
         ({"feature": "outcome"}, "'outcome'", "--label"),

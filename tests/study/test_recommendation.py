@@ -131,3 +131,45 @@ def test_regression_and_given_scores(tmp_path):
     _, advice, candidates = compare(tmp_path, people(5000), score="x")
     assert list(candidates) == ["baseline", "thresholds"]
     assert advice["method"] == "thresholds"
+
+
+def test_a_table_of_counts_is_split_by_person(tmp_path):
+    table = people(5000).assign(x=lambda t: t.x.round())
+    counted = table.groupby(["g", "x", "y"], as_index=False).size().assign(real=0)
+    repeated = counted.loc[counted.index.repeat(counted["size"])].drop(columns="size")
+    one, other = compare(tmp_path, counted, count="size")[0], compare(tmp_path, repeated)[0]
+    assert one["recommendation"] == other["recommendation"]
+    assert [c["test"] for c in one["candidates"]] == [c["test"] for c in other["candidates"]]
+
+    huge = counted.assign(size=counted["size"] * 10**6)
+    fitted = result("fit", save(tmp_path, huge), count="size", **BINARY)
+    assert value(fitted["test"]["overall"], "base_rate") == pytest.approx(table.y.mean(), abs=0.002)
+
+
+def test_a_handful_of_people_do_not_decide_the_recommendation(tmp_path):
+    table = people(5000, groups="ab")
+    table.loc[table[table.y == 1].nsmallest(6, "x").index, "g"] = "few"
+    _, advice, candidates = compare(tmp_path, table, test_size=0)
+    assert advice["status"] == "remedy"
+    assert candidates[advice["method"]]["judged_gap"]["value"] <= 0.05
+    assert "'few'" in advice["reason"]
+
+
+def test_a_group_that_is_large_enough_is_so_in_every_fold(tmp_path):
+    table = people(1000, groups="ab")
+    table = table.drop(table[(table.g == "b") & (table.y == 1)].index[32:])
+    assert "thresholds" in compare(tmp_path, table, method="thresholds", test_size=0)[2]
+
+
+def test_a_floor_or_a_certificate_binds_every_candidate(tmp_path):
+    table = people(4000, groups="ab")
+    assert compare(tmp_path, table, floor=0.9)[1]["method"] == "thresholds"
+    _, advice, _ = compare(tmp_path, table, certify=True, tolerance=0.02)
+    assert advice["method"] is None
+    assert "--certify" in advice["reason"]
+
+
+def test_a_group_that_only_test_rows_have_changes_no_verdict(tmp_path):
+    test = save(tmp_path, people(200, seed=1, groups="abz"), "test.csv")
+    _, advice, _ = compare(tmp_path, people(3000, groups="ab"), test=test, tolerance=0.4)
+    assert "verdict is within" in advice["reason"]

@@ -68,10 +68,12 @@ std::int64_t Random::hypergeometric(std::int64_t total, std::int64_t marked, std
   while (left > 0 && chance_up + chance_down > 1e-18) {
     chance_up *= (marked - up) * (drawn - up) / ((up + 1) * (rest - drawn + up + 1));
     if (chance_up > 0) ++up;
-    if ((left -= chance_up) <= 0) return static_cast<std::int64_t>(up);
+    left -= chance_up;
+    if (left <= 0) return static_cast<std::int64_t>(up);
     chance_down *= down * (rest - drawn + down) / ((marked - down + 1) * (drawn - down + 1));
     if (chance_down > 0) --down;
-    if ((left -= chance_down) <= 0) return static_cast<std::int64_t>(down);
+    left -= chance_down;
+    if (left <= 0) return static_cast<std::int64_t>(down);
   }
   return static_cast<std::int64_t>(mode);
 }

@@ -75,8 +75,9 @@ std::string fold(std::string_view text) {
 std::optional<double> plain_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double number = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, problem] = std::from_chars(text.data(), end, number);
+  const char* begin = std::to_address(text.begin());
+  const char* end = begin + text.size();
+  const auto [stop, problem] = std::from_chars(begin, end, number);
   if (problem != std::errc() || stop != end || !std::isfinite(number)) return std::nullopt;
   return number;
 }

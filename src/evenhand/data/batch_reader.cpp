@@ -55,7 +55,7 @@ void check_amounts(const Column& column, bool whole) {
   }
 }
 
-Mass mass_of(Buffer<double> weights, Buffer<double> counts) {
+Mass mass_of(const Buffer<double>& weights, Buffer<double> counts) {
   if (weights.empty()) return {counts, counts};
   Mass mass{std::move(counts), weights, weights};
   for (std::size_t row = 0; row < weights.size(); ++row) {
@@ -195,7 +195,7 @@ BatchCohort BatchReader::read(Batch batch) const {
     }
   }
   cohort.rows = batch.rows;
-  if (!summed_) cohort.mass = mass_of(std::move(weights.numbers), std::move(counts.numbers));
+  if (!summed_) cohort.mass = mass_of(weights.numbers, std::move(counts.numbers));
   if (weights.name.empty()) cohort.mass.squares.clear();
   cohort.ids = std::move(batch.ids);
   return result;

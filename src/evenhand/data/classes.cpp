@@ -156,6 +156,14 @@ Classes resolve_classes(Cohort& cohort, const Roles& roles, const Names& names,
     std::erase_if(label_roles.negative, names_bit("0"));
   }
   if (roles.task == Task::multiclass) {
+    if (!label.name.empty() && !prediction.name.empty() &&
+        values.size() == label.levels.size() + prediction.levels.size()) {
+      throw InputError(
+          fmt::format("Column {} holds {} and column {} holds {}. Decisions must be written in the "
+                      "label's own values.",
+                      quote(label.name), quote_all(level_texts(label.levels)),
+                      quote(prediction.name), quote_all(level_texts(prediction.levels))));
+    }
     for (const Level& level : values) {
       meanings[level.key] = static_cast<int>(classes.size());
       classes.push_back({{level.text}, names.in_prose(column, level)});

@@ -1,6 +1,7 @@
 #include "evenhand/data/cohort.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/parallel.hpp"
@@ -72,6 +73,27 @@ Cohort Cohort::take(const Rows& selected) const {
   taken.merged_rows = evenhand::take(merged_rows, selected);
   taken.ids = ids.take(selected);
   return taken;
+}
+
+Rows break_up(Cohort& cohort, double most) {
+  Rows origins;
+  Buffer<double> sizes;
+  for (std::size_t row = 0; row < cohort.rows; ++row) {
+    const double people = cohort.mass.people[row];
+    const auto whole_pieces = static_cast<std::size_t>(std::ceil(people / most)) - 1;
+    sizes.insert(sizes.end(), whole_pieces, most);
+    sizes.push_back(people - whole_pieces * most);
+    origins.resize(sizes.size(), row);
+  }
+  cohort = cohort.take(origins);
+  Mass& mass = cohort.mass;
+  for (std::size_t row = 0; mass.sampled() && row < cohort.rows; ++row) {
+    mass.weight[row] = mass.weight[row] / mass.people[row] * sizes[row];
+    mass.squares[row] = mass.squares[row] / mass.people[row] * sizes[row];
+  }
+  mass.people = most == 1 ? Buffer<double>() : std::move(sizes);
+  if (!mass.sampled()) mass.weight = mass.people;
+  return origins;
 }
 
 Cohort condense(Cohort cohort) {

@@ -47,6 +47,10 @@ struct Cohort {
   Cohort take(const Rows& selected) const;
 };
 
+/// Breaks rows that stand for several people into rows of at most `most` people, in place, and
+/// returns the row that each came from.
+Rows break_up(Cohort& cohort, double most);
+
 /// Merges rows that agree in every column, all of which must be words.
 Cohort condense(Cohort cohort);
 

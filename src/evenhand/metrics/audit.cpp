@@ -64,19 +64,16 @@ class GroupComparer {
     return (any.classes.empty() ? any : any.classes.front()).find(criterion.metrics[0]) != nullptr;
   }
 
-  Gap gap(const Criterion& criterion, bool by_stratum, std::optional<double> confidence,
-          const std::vector<bool>& counted = {}) const {
+  Gap gap(const Criterion& criterion, bool by_stratum, std::optional<double> confidence) const {
     if (criterion.metrics.empty()) {
-      return distribution_gap(outcomes_.decisions, subjects_.mass, grouping_.codes,
-                              grouping_.size(),
-                              by_stratum ? Codes(subjects_.control->codes) : Codes(),
-                              audit.strata.size(), settings_.tolerance, confidence);
+      return distribution_gap(outcomes_.decisions, subjects_, grouping_, by_stratum,
+                              settings_.tolerance, confidence);
     }
     std::vector<Family> families;
     for (const auto metric : criterion.metrics) {
-      if (!by_stratum) add_families(families, metric, audit.groups, std::nullopt, counted);
+      if (!by_stratum) add_families(families, metric, audit.groups, std::nullopt);
       for (std::size_t stratum = 0; by_stratum && stratum < audit.strata.size(); ++stratum) {
-        add_families(families, metric, audit.strata[stratum].groups, stratum, counted);
+        add_families(families, metric, audit.strata[stratum].groups, stratum);
       }
     }
     return find_gap(criterion.name, families, settings_.tolerance * settings_.label_unit,
@@ -86,17 +83,15 @@ class GroupComparer {
   GroupingAudit audit;
 
  private:
-  static void add_families(std::vector<Family>& families, std::string_view metric,
-                           const std::vector<Slice>& groups, std::optional<std::size_t> stratum,
-                           const std::vector<bool>& counted) {
+  void add_families(std::vector<Family>& families, std::string_view metric,
+                    const std::vector<Slice>& groups, std::optional<std::size_t> stratum) const {
     const std::size_t classes = groups.front().classes.size();
     for (std::size_t each = 0; each < std::max<std::size_t>(classes, 1); ++each) {
       Family& family = families.emplace_back(
           Family{metric, classes > 0 ? std::optional(each) : std::nullopt, stratum});
       for (std::size_t group = 0; group < groups.size(); ++group) {
         const Slice& slice = classes > 0 ? groups[group].classes[each] : groups[group];
-        const bool absent =
-            (stratum && slice.amount.weight == 0) || (!counted.empty() && !counted[group]);
+        const bool absent = slice.amount.weight == 0 && (stratum || !subjects_.expects_every_group);
         family.members.push_back(absent ? nullptr : slice.find(metric));
       }
     }
@@ -192,12 +187,12 @@ GroupingAudit compare_slices(const Subjects& subjects, GroupingAudit measured, b
   return std::move(comparer.audit);
 }
 
-Gap point_gap(const Subjects& subjects, const Outcomes& outcomes, std::size_t grouping,
-              const Criterion& criterion, const AuditSettings& settings,
-              const std::vector<bool>& counted) {
+Gap one_gap(const Subjects& subjects, const Outcomes& outcomes, std::size_t grouping,
+            const Criterion& criterion, const AuditSettings& settings, bool with_limits) {
   const Slicer slicer(subjects, outcomes);
   return GroupComparer(subjects, outcomes, slicer, subjects.groupings[grouping], settings)
-      .gap(criterion, subjects.control.has_value(), std::nullopt, counted);
+      .gap(criterion, subjects.control.has_value(),
+           with_limits ? std::optional(settings.confidence) : std::nullopt);
 }
 
 }  // namespace evenhand

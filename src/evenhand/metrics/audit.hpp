@@ -64,10 +64,9 @@ Audit audit_outcomes(const Subjects& subjects, const Outcomes& outcomes,
 GroupingAudit compare_slices(const Subjects& subjects, GroupingAudit measured, bool with_impacts,
                              const AuditSettings& settings);
 
-/// One grouping's gap as `audit_outcomes` finds it, but without limits, which makes it quick
-/// enough for a search. `counted`, if given, says which groups take part.
-Gap point_gap(const Subjects& subjects, const Outcomes& outcomes, std::size_t grouping,
-              const Criterion& criterion, const AuditSettings& settings,
-              const std::vector<bool>& counted = {});
+/// One grouping's gap, as `audit_outcomes` finds it. Without limits it is quick enough for a
+/// search.
+Gap one_gap(const Subjects& subjects, const Outcomes& outcomes, std::size_t grouping,
+            const Criterion& criterion, const AuditSettings& settings, bool with_limits);
 
 }  // namespace evenhand

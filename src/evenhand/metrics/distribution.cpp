@@ -45,9 +45,12 @@ Matrix leads(const Rows& ranked, Values values, const Mass& mass, Codes groups,
 
 }  // namespace
 
-Gap distribution_gap(Values values, const Mass& mass, Codes groups, std::size_t group_count,
-                     Codes strata, std::size_t stratum_count, double tolerance,
-                     std::optional<double> confidence) {
+Gap distribution_gap(Values values, const Subjects& subjects, const Grouping& grouping,
+                     bool by_stratum, double tolerance, std::optional<double> confidence) {
+  const Mass& mass = subjects.mass;
+  const Codes groups = grouping.codes;
+  const Codes strata = by_stratum ? Codes(subjects.control->codes) : Codes();
+  const std::size_t group_count = grouping.size();
   if (group_count > kMostDistributions) {
     return {
         .criterion = kCriterion,
@@ -56,7 +59,8 @@ Gap distribution_gap(Values values, const Mass& mass, Codes groups, std::size_t 
         .tolerance = tolerance};
   }
   const Rows ranked = order_descending(values);
-  const std::vector<Rows> parts = rows_by_code(ranked, strata, strata.empty() ? 1 : stratum_count);
+  const std::vector<Rows> parts =
+      rows_by_code(ranked, strata, by_stratum ? subjects.control->size() : 1);
   std::vector<std::vector<Amount>> totals(parts.size(), std::vector<Amount>(group_count));
   for (std::size_t row = 0; row < values.size(); ++row) {
     totals[strata.empty() ? 0 : strata[row]][groups[row]].add(Amount::of(mass, row));
@@ -76,7 +80,7 @@ Gap distribution_gap(Values values, const Mass& mass, Codes groups, std::size_t 
     builder.begin({"distribution", {}, strata.empty() ? std::nullopt : std::optional(part)});
     const std::vector<Amount>& amounts = totals[part];
     for (std::size_t group = 0; group < group_count; ++group) {
-      if (strata.empty() ? amounts[group].weight == 0
+      if (strata.empty() ? amounts[group].weight == 0 && subjects.expects_every_group
                          : amounts[group].weight > 0 && present[part].size() == 1) {
         builder.leave_out(group, "there is nobody to compare");
       }

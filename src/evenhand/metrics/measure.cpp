@@ -9,6 +9,12 @@ namespace {
 
 constexpr std::string_view kNobody = "there is nobody in these rows";
 
+// A handful of equal values do not show that there is no spread.
+double trusted_variance(const MeanTally& tally) {
+  const double variance = tally.variance_of_mean();
+  return variance == 0 && tally.amount().effective() < 10 ? kInfinity : variance;
+}
+
 std::string why_empty(Cells among, std::string_view outcome) {
   if (among == kPositives) return fmt::format("nobody's true outcome is {}", outcome);
   if (among == kNegatives) return fmt::format("everybody's true outcome is {}", outcome);
@@ -51,7 +57,7 @@ Measure rate_measure(const Rate& rate, const Confusion& counts, std::string_view
 Measure mean_measure(std::string_view name, const MeanTally& tally) {
   if (tally.amount().weight == 0) return {name, kMissing, std::string(kNobody)};
   return {name, tally.mean(), "", [tally](double tail, bool) -> Interval {
-            const double error = std::sqrt(tally.variance_of_mean());
+            const double error = std::sqrt(trusted_variance(tally));
             if (!std::isfinite(error)) return {tally.mean(), -kInfinity, kInfinity};
             return student(tally.mean(), error, std::max(0.5, tally.amount().effective() - 1),
                            tail);
@@ -62,7 +68,7 @@ Measure loss_measure(std::string_view name, const MeanTally& tally) {
   if (tally.amount().weight == 0) return {name, kMissing, std::string(kNobody)};
   const double mean = std::max(0.0, tally.mean());
   return {name, mean, "", [tally, mean](double tail, bool) -> Interval {
-            const double variance = tally.variance_of_mean();
+            const double variance = trusted_variance(tally);
             if (!std::isfinite(variance)) return {mean, 0, kInfinity};
             // A small sample seldom shows the tail, so it is given no more freedom than the
             // squares of normal errors would have. The cap fades as the sample grows.

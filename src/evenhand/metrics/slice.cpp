@@ -46,6 +46,7 @@ Subjects Subjects::take(const Rows& selected) const {
                  mass.take(selected)};
   for (const Grouping& grouping : groupings) taken.groupings.push_back(grouping.take(selected));
   if (control) taken.control = control->take(selected);
+  taken.expects_every_group = expects_every_group;
   return taken;
 }
 

@@ -19,6 +19,8 @@ struct Subjects {
   Mass mass;
   std::vector<Grouping> groupings;
   std::optional<Grouping> control;
+  /// Whether a group with nobody in these rows counts as unknown, and so rules out `within`.
+  bool expects_every_group = true;
 
   Subjects take(const Rows& selected) const;
 };

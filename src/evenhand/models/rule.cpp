@@ -22,7 +22,8 @@ double last_margin(Values margins, Values weights, double room) {
   }
   const Rows order = order_descending(margins);
   for (const auto row : order) {
-    if ((room -= weights[row]) < 0) return margins[row];
+    room -= weights[row];
+    if (room < 0) return margins[row];
   }
   return margins[order.back()];
 }
@@ -143,7 +144,7 @@ Buffer<double> DecisionRule::expected_decisions(const RuleInputs& inputs, const 
 
 bool is_nearly_constant(double selection_rate, double base_rate) {
   return std::min(selection_rate, 1 - selection_rate) <
-         std::min(0.05, std::min(base_rate, 1 - base_rate) / 4);
+         std::min(0.1, std::min(base_rate, 1 - base_rate) / 4);
 }
 
 }  // namespace evenhand

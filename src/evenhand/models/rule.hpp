@@ -74,7 +74,7 @@ struct DecisionRule {
   Buffer<double> expected_decisions(const RuleInputs& inputs, const Mass& mass) const;
 };
 
-/// Whether a rule gives nearly everyone the same decision: its rarer decision goes to under 5% of
+/// Whether a rule gives nearly everyone the same decision: its rarer decision goes to under 10% of
 /// people and to under a quarter as many as have the rarer outcome.
 bool is_nearly_constant(double selection_rate, double base_rate);
 

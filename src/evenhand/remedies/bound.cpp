@@ -16,13 +16,20 @@ Amount denominator(const Confusion& group, const Rate& rate) {
   return group.in(rate.among == kSelected ? kEveryone : rate.among);
 }
 
+// A frontier and its prices are about the best that can be done on the training rows, so nothing
+// is smoothed. A flexible learner's own scores there are no guide, and are still cross-fitted.
+void set_bound(Training& training, MethodOptions& options, double bound) {
+  options.bound = bound;
+  options.exact = options.exact || (!training.material().learner &&
+                                    !training.material().features.empty() && !options.certify);
+}
+
 // The gap that the method leaves when it is free to be as accurate as it can.
 double unbounded_gap(Training& training, MethodOptions options) {
   const Method& method = find_method(options.method);
   options = with_l2_chosen(method, training, options);
-  options.bound = 1;
-  options.exact = true;
   options.certify = false;
+  set_bound(training, options, 1);
   return training.memo("unbounded gap " + options.method, [&] {
     const Model model = method.fit(training, options);
     return gap_among(training_tallies(training, model, options), model.promise->counted,
@@ -41,8 +48,7 @@ Method with_bound(Method method) {
     const double tolerance = options.tolerance;
     return vary(options, &MethodOptions::bound, {tolerance, tolerance / 2, tolerance / 4});
   };
-  method.strength = {"bound",
-                     [](Training&, MethodOptions& options, double bound) { options.bound = bound; },
+  method.strength = {"bound", set_bound,
                      [](Training& training, const MethodOptions& options, std::size_t count) {
                        const double widest = std::max(unbounded_gap(training, options), 0.01);
                        return evenly_spaced(widest, widest / count, count);
@@ -52,9 +58,7 @@ Method with_bound(Method method) {
         return options.costs.per_person(merged(training_tallies(training, model, options)));
       },
       [](Training& training, MethodOptions options, double alpha) {
-        options.bound = alpha >= 1 ? 1 : alpha * unbounded_gap(training, options);
-        options.exact = true;
-        options.certify = false;
+        set_bound(training, options, alpha >= 1 ? 1 : alpha * unbounded_gap(training, options));
         return options;
       }};
   return method;
@@ -69,14 +73,18 @@ std::string bound_obstacle(const Material& material, const MethodOptions& option
              : "it cannot bound the gap within each stratum of --control";
 }
 
+bool is_large_enough(const Confusion& group, const MethodOptions& options) {
+  double people = group.in(kEveryone).people;
+  for (const Rate& rate : find_criterion(options.criterion).rates)
+    people = std::min(people, denominator(group, rate).people);
+  return people > options.min_group - 0.5;
+}
+
 void make_promise(Model& model, const Training& training, const MethodOptions& options) {
-  const Criterion& criterion = find_criterion(options.criterion);
   Promise promise{options.criterion, options.training_bound()};
   std::vector<std::string> small;
   for (const Confusion& group : training.tally({})) {
-    promise.counted.push_back(std::ranges::all_of(criterion.rates, [&](const Rate& rate) {
-      return denominator(group, rate).people >= options.min_group;
-    }));
+    promise.counted.push_back(is_large_enough(group, options));
     if (!promise.counted.back()) small.push_back(training.group(promise.counted.size() - 1).name);
   }
   std::ranges::sort(small);

@@ -14,6 +14,9 @@ Method with_bound(Method method);
 /// Why no bound on this criterion can be met by choosing decisions; empty if one can.
 std::string bound_obstacle(const Material& material, const MethodOptions& options);
 
+/// Whether the group has `--min-group` people in each denominator of the criterion.
+bool is_large_enough(const Confusion& group, const MethodOptions& options);
+
 /// Gives `model` its promise. Groups with fewer than `--min-group` people in a rate's denominator
 /// stay out of it, and are named in the model's notes. Refuses if fewer than two are left.
 void make_promise(Model& model, const Training& training, const MethodOptions& options);

@@ -104,6 +104,10 @@ std::vector<Decided> decide_all(Job& job, const Cohort& cohort, const Deployment
   if (model.rule.capacity) {
     const double people = total_weight(cohort.mass.people, cohort.rows);
     if (deployment != nullptr) deployment->check_places(people);
+    if (cohort.mass.sampled())
+      job.note(
+          "With --weight, the capacity is taken as a share of the rows, and that share of the "
+          "total weight is selected.");
     return {{{{"capacity", model.rule.capacity->text()},
               {"places", number_json(model.rule.capacity->places(people))}},
              sample.decide(model, scores)}};
@@ -201,7 +205,7 @@ Result audit(Job& job) {
   const SavedModel* saved = job.supplied.model.get();
   if (saved != nullptr) inherit_options(job);
   check_audit_options(job);
-  job.roles() = resolve_roles(job.roles(), job.data().names());
+  job.resolve();
   const Criterion& criterion = job.choose_criterion(!job.roles().label.empty(),
                                                     saved != nullptr || !job.roles().score.empty());
 
@@ -238,10 +242,11 @@ Result audit(Job& job) {
     const Audit found = audit_outcomes(subjects, outcomes, settings);
     if (job.options.gate && (first || criterion.basis != Criterion::Basis::scores))
       status = gate_status(found, criterion.name, status);
+    job.check_score_direction(found, subjects.classes);
     Json json = audit_json(found, subjects, settings, first);
     if (rule.description.is_object()) json.update(rule.description);
-    if (first) body = rules.size() > 1 ? json : std::move(json);
-    if (rules.size() > 1) body["thresholds"].push_back(json);
+    if (first) body = json;
+    if (rules.size() > 1) body["thresholds"].push_back(std::move(json));
     if (first && job.options.scan)
       body["scan"] = scan_json(job, cohort, plan.inputs, subjects, outcomes.decisions, settings);
     if (first && scorer)

@@ -38,7 +38,8 @@ struct Trial {
 
 class Comparison {
  public:
-  Comparison(Job& job, Study& study) : job_(job), study_(study), training_(study.training()) {}
+  Comparison(Job& job, Study& study)
+      : job_(job), study_(study), training_(study.training()), panel_(study, job.options.method) {}
 
   // Tunes the method and fits it to all training rows, or throws a `Refusal`.
   void enter(const Method& method, bool named) {
@@ -65,9 +66,10 @@ class Comparison {
         trials[best].nearly_constant ||
         gives_one_answer(study_.train_subjects(),
                          training_.outcomes(entry.model, entry.options).decisions, given);
+    const Gap gap = panel_.gap(results[best].outcomes, true);
     contenders_.push_back(
         {&method, study_.judge(study_.train_subjects(), std::move(results[best].outcomes), false),
-         trials[best].error, constant, reads_group(entry.model, job_.roles()),
+         gap, trials[best].error, constant, reads_group(entry.model, job_.roles()),
          named || !method.invents_people});
     entries_.push_back(std::move(entry));
     training_.forget(method.name);
@@ -75,8 +77,7 @@ class Comparison {
 
   Result finish(Json skipped) {
     // The recommendation is settled before any test row is scored.
-    const Recommendation advice = recommend(contenders_, study_.train_subjects(),
-                                            *study_.remedy_grouping(), entries_[0].options);
+    const Recommendation advice = recommend(contenders_, study_, panel_, entries_[0].options);
     return conclude(advice, std::move(skipped));
   }
 
@@ -94,8 +95,7 @@ class Comparison {
       Validated& result = results[at];
       if (!result.refusal.empty()) return;
       if (study_.criterion().basis != Criterion::Basis::scores) result.outcomes.scores = {};
-      const Gap gap = point_gap(subjects, result.outcomes, *study_.remedy_grouping(),
-                                study_.criterion(), study_.settings());
+      const Gap gap = panel_.gap(result.outcomes, false);
       trials[at] = {mean_error(subjects, result.outcomes.decisions, result.options.costs),
                     std::isnan(gap.value()) ? kInfinity : gap.value(), gap.meets_tolerance(),
                     gives_one_answer(subjects, result.outcomes.decisions, result.options)};
@@ -131,6 +131,7 @@ class Comparison {
     parallel_for(entries_.size(), [&](std::size_t at) {
       Json& json = candidates[at] = study_.describe(entries_[at].model, entries_[at].options);
 
+      json["judged_gap"] = estimate_json(contenders_[at].gap.widest.estimate);
       json["nearly_constant"] = contenders_[at].nearly_constant;
       json["model"] = model_json(entries_[at].model);
       json["tuning"] = std::move(entries_[at].tuning);
@@ -170,6 +171,7 @@ class Comparison {
   Job& job_;
   Study& study_;
   Training& training_;
+  Panel panel_;
   std::vector<Entry> entries_;
   std::vector<Contender> contenders_;
 };

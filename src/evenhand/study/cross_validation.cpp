@@ -23,7 +23,12 @@ std::vector<Validated> cross_validate(const Method& method, Training& training,
         Fold& fold = folds[at];
         for (std::size_t variant = 0; variant < variants.size(); ++variant) {
           try {
-            const Model model = fit_method(method, fold.training, variants[variant]);
+            // A group that is large enough in all the training rows is so in a fold's share of
+            // them.
+            MethodOptions options = variants[variant];
+            options.min_group = std::max<int>(
+                1, static_cast<std::size_t>(options.min_group) * (folds.size() - 1) / folds.size());
+            const Model model = fit_method(method, fold.training, options);
             const Buffer<double> scores = fold.held_out.score(model);
             const Buffer<double> decisions = fold.held_out.decide(model, scores);
             Outcomes& outcomes = results[variant].outcomes;

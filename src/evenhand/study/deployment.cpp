@@ -75,8 +75,13 @@ Buffer<double> Deployment::score(Sample& batch, UnseenCounts& unseen) const {
   }
   for (std::size_t at = 0; model_.encoder && at < model_.encoder->features().size(); ++at) {
     const Feature& feature = model_.encoder->features()[at];
-    if (feature.numeric) continue;
     const Column& column = batch.cohort().input(feature.name);
+    if (feature.numeric) {
+      if (feature.missing_share > 0 || !std::isnan(dot(column.numbers, column.numbers))) continue;
+      unseen[feature.name] +=
+          std::ranges::count_if(column.numbers, [](double x) { return std::isnan(x); });
+      continue;
+    }
     const std::vector<std::int32_t> matched = model_.encoder->match_levels(at, column);
     if (std::ranges::count(matched, -1) == 0) continue;
     unseen[feature.name] +=
@@ -124,9 +129,15 @@ void Deployment::check_places(double people) const {
 void Deployment::note_unseen(const UnseenCounts& unseen) const {
   for (const auto& [feature, count] : unseen) {
     if (count == 0) continue;
-    job_.note(fmt::format(
-        "{} {} a value of {} that training never saw; that feature adds nothing to their score.",
-        count_text(count), count == 1 ? "row has" : "rows have", quote(feature)));
+    const std::string rows = count_text(count) + (count == 1 ? " row has" : " rows have");
+    job_.note(
+        std::ranges::find(model_.encoder->features(), feature, &Feature::name)->numeric
+            ? fmt::format(
+                  "{} no value of {}, which no training row lacked; the training median is used.",
+                  rows, quote(feature))
+            : fmt::format("{} a value of {} that training never saw; that feature adds nothing to "
+                          "their score.",
+                          rows, quote(feature)));
   }
 }
 

@@ -8,7 +8,7 @@
 
 namespace evenhand {
 
-/// By feature, the rows whose category training never saw.
+/// By feature, the rows with a category, or a missing number, that training never saw.
 using UnseenCounts = std::map<std::string, std::size_t>;
 
 /// A saved model set to work on a job's data, for `predict` and `audit --model`.

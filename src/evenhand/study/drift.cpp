@@ -94,16 +94,26 @@ Json compare_groups(const TrainingProfile::Division& then, double then_size,
   return all;
 }
 
-Json compare_gaps(const TrainingProfile::Division& then, const GroupingAudit& audit) {
+std::vector<std::string> keys_of(const Group& group) {
+  std::vector<std::string> keys;
+  for (const Level& level : group.values) keys.push_back(level.key);
+  return keys;
+}
+
+Json compare_gaps(const TrainingProfile::Division& then, const Grouping& grouping,
+                  const GroupingAudit& audit) {
   Json all = Json::object();
   for (const auto& seen : then.gaps) {
     const Gap* gap = audit.find(seen.criterion);
     if (gap == nullptr || !audit.strata.empty()) continue;
     const Interval& now = gap->widest.estimate.interval;
     const Interval change = difference(now, {seen.value, seen.low, seen.high});
+    const bool reversed = seen.low > 0 && now.low > 0 && gap->parts.size() == 1 &&
+                          keys_of(grouping.groups[gap->widest.lowest]) == seen.highest;
     all[seen.criterion] = {{"then", estimate_json({{seen.value, seen.low, seen.high}})},
                            {"now", estimate_json(gap->widest.estimate)},
-                           {"moved", change.low > 0 || change.high < 0}};
+                           {"reversed", reversed},
+                           {"moved", reversed || change.low > 0 || change.high < 0}};
   }
   return all;
 }
@@ -134,7 +144,8 @@ TrainingProfile profile_training(const Model& model, const Sample& sample, const
     for (const Gap& gap : subjects.control ? seen.pooled_gaps : seen.gaps) {
       const auto [value, low, high] = gap.widest.estimate.interval;
       if (std::isfinite(high))
-        division.gaps.push_back({std::string(gap.criterion), value, low, high});
+        division.gaps.push_back({std::string(gap.criterion), value, low, high,
+                                 keys_of(subjects.groupings[at].groups[gap.widest.highest])});
     }
   }
   std::vector<const Column*> numeric;
@@ -200,7 +211,7 @@ Json InputTally::compare(const Subjects& subjects, const Audit& audit, double co
     groupings.push_back({{"columns", grouping.columns},
                          {"groups", compare_groups(*then, profile.effective_size, grouping,
                                                    audit.groupings[at], everybody, confidence)},
-                         {"gaps", compare_gaps(*then, audit.groupings[at])}});
+                         {"gaps", compare_gaps(*then, grouping, audit.groupings[at])}});
   }
 
   std::vector<std::pair<std::string, Values>> inputs;

@@ -225,7 +225,7 @@ void add_missing(Json& body, const Cohort& cohort, const Subjects& subjects, dou
 }  // namespace
 
 Result explore(Job& job) {
-  Roles& roles = job.roles() = resolve_roles(job.roles(), job.data().names());
+  const Roles& roles = job.resolve();
   const std::vector<Input> inputs = choose_features(roles, job.data().names(), job.notes);
   Cohort cohort = job.read(roles, {inputs}).cohort;
   const Subjects subjects = job.make_subjects(cohort, roles.groups);

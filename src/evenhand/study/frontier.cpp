@@ -29,10 +29,15 @@ std::vector<double> choose_strengths(const Job& job, const Method& method, Train
   std::vector<double> strengths = job.options.strengths;
   if (method.strength.option == "lambda")
     strengths.insert(strengths.end(), job.options.lambdas.begin(), job.options.lambdas.end());
-  if (strengths.empty()) return method.strength.path(training, options, job.options.points);
-  // Each must be a value that the method's own option would take.
   const OptionSpec& own =
       *std::ranges::find(option_table(), method.strength.option, &OptionSpec::name);
+  if (own.kind == OptionSpec::Kind::number && !own.repeated &&
+      job.options.typed.contains(own.name)) {
+    throw InputError(fmt::format(
+        "frontier varies --{} itself. To choose the points, give each as --strength.", own.name));
+  }
+  if (strengths.empty()) return method.strength.path(training, options, job.options.points);
+  // Each must be a value that the method's own option would take.
   Options scratch;
   for (const double strength : strengths) {
     if (own.kind == OptionSpec::Kind::number) own.set(scratch, fmt::format("{}", strength));

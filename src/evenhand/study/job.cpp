@@ -75,6 +75,18 @@ void Job::note(const std::string& text) {
   if (std::ranges::count(notes, text) == 0) notes.push_back(text);
 }
 
+Roles& Job::resolve() {
+  roles() = resolve_roles(roles(), data().names());
+  // Feature options that were typed must make sense even where no feature is read.
+  Roles typed;
+  if (options.typed.contains("feature")) typed.features = roles().features;
+  if (options.typed.contains("ignore")) typed.ignore = roles().ignore;
+  if (options.typed.contains("categorical")) typed.categorical = roles().categorical;
+  std::vector<std::string> unheard;
+  choose_features(typed, data().names(), unheard);
+  return roles();
+}
+
 Gathered Job::read(const Roles& roles, GatherPlan plan) {
   Gathered gathered = gather(data(), supplied.test, roles, std::move(plan));
   ledger = gathered.ledger;
@@ -165,6 +177,17 @@ std::vector<std::string> Job::usable_features(const Cohort& cohort,
     usable.push_back(input.name);
   }
   return usable;
+}
+
+void Job::check_score_direction(const Audit& audit, const Classes& classes) {
+  const Measure* auc = audit.overall.find("auc");
+  if (roles().score.empty() || auc == nullptr ||
+      !(auc->estimate(options.method.confidence).interval.high < 0.5))
+    return;
+  note(
+      fmt::format("Higher scores in {} go with {}, but are taken to mean {}. Check --positive, or "
+                  "turn the scores round.",
+                  quote(roles().score), quote(classes[0].name), quote(classes[1].name)));
 }
 
 Json options_json(Command command, const Options& options,

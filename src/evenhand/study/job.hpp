@@ -23,6 +23,9 @@ struct Job {
   Roles& roles() { return options.roles; }
   void note(const std::string& text);
 
+  /// Spells the roles as the data do, and refuses a column that is not there.
+  Roles& resolve();
+
   /// `gather`, with its accounts and notes kept here.
   Gathered read(const Roles& roles, GatherPlan plan);
 
@@ -40,6 +43,9 @@ struct Job {
   /// Drops the inputs that name people or hold free text, judged on `rows`, and returns the rest.
   std::vector<std::string> usable_features(const Cohort& cohort, const std::vector<Input>& inputs,
                                            const Rows& rows);
+
+  /// Notes it if the user's scores rank the positive outcome last.
+  void check_score_direction(const Audit& audit, const Classes& classes);
 
   /// The keys that every result has, followed by those of `body`.
   Result finish(Json&& body, const Classes& classes);

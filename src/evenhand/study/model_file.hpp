@@ -21,6 +21,8 @@ struct TrainingProfile {
     double value = 0;
     double low = 0;
     double high = 0;
+    /// The keys of the group that was highest.
+    std::vector<std::string> highest;
   };
   struct Division {
     std::vector<std::string> columns;

@@ -160,7 +160,7 @@ TrainingProfile read_profile(const Json& json) {
            "the training shares do not fit the groups");
     for (const Json& gap : listed(entry, "gaps")) {
       division.gaps.push_back(
-          {gap.at("criterion"), gap.at("value"), gap.at("low"), gap.at("high")});
+          {gap.at("criterion"), gap.at("value"), gap.at("low"), gap.at("high"), gap.at("highest")});
     }
   }
   for (const Json& entry : listed(json, "histograms")) {

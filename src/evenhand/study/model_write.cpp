@@ -91,7 +91,8 @@ Json stored_profile(const TrainingProfile& profile) {
       gaps.push_back({{"criterion", gap.criterion},
                       {"value", gap.value},
                       {"low", gap.low},
-                      {"high", gap.high}});
+                      {"high", gap.high},
+                      {"highest", gap.highest}});
     }
     divisions.push_back({{"columns", division.columns},
                          {"groups", stored_groups(division.groups)},

@@ -65,9 +65,11 @@ Options make_options(Command command, const Settings& settings) {
   }
   if (all.contains("config")) {
     Settings from_file = read_config(all["config"].back());
-    // These two answer the same question, so either one typed overrules both in the file.
-    if (all.contains("threshold")) from_file.erase("capacity");
-    if (all.contains("capacity")) from_file.erase("threshold");
+    // Each pair answers one question, so either of them typed overrules both in the file.
+    for (const auto& [one, other] : {std::pair{"threshold", "capacity"}, {"test", "test-size"}}) {
+      if (all.contains(one)) from_file.erase(other);
+      if (all.contains(other)) from_file.erase(one);
+    }
     all.merge(from_file);
   }
 

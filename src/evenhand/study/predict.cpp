@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <tuple>
 
@@ -9,6 +10,7 @@
 #include "evenhand/base/random.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/data/batch_reader.hpp"
+#include "evenhand/stats/quantiles.hpp"
 #include "evenhand/study/deployment.hpp"
 #include "evenhand/study/reasons.hpp"
 
@@ -20,6 +22,8 @@ struct Scored {
   Batch output;
   Buffer<double> margins;
   Buffer<std::uint64_t> lots;
+  /// Empty if each row is one person.
+  Buffer<double> people;
   UnseenCounts unseen;
 
   Buffer<std::int32_t>& decisions() { return output.columns[1].codes; }
@@ -60,6 +64,11 @@ Scored score_batch(Cohort cohort, const Deployment& deployment, const Model& mod
   const Grouping grouping = deployment.group(cohort);
   Sample sample(cohort, grouping, all_rows(cohort.rows));
   Scored scored{{cohort.rows}};
+  const auto uncounted =
+      std::ranges::find_if(cohort.mass.people, [](double count) { return std::isnan(count); });
+  if (uncounted != cohort.mass.people.end())
+    throw RowError(uncounted - cohort.mass.people.begin(),
+                   "its count is missing, and places are filled by count.");
   Buffer<double> scores = deployment.score(sample, scored.unseen);
 
   Column decision{"decision", model.task == Task::regression};
@@ -82,27 +91,59 @@ Scored score_batch(Cohort cohort, const Deployment& deployment, const Model& mod
     for (Column& reason : main_reasons(model, sample, Names(saved.roles.names)))
       scored.output.columns.push_back(std::move(reason));
   }
+  scored.people = std::move(cohort.mass.people);
   scored.output.ids = std::move(cohort.ids);
   return scored;
 }
 
-// Selects exactly `places` rows: by margin, then by lot, and among identical rows by order.
-void award_places(std::vector<Scored>& batches, double places) {
+// Fills the places by margin, then by lot, and among identical rows by a draw on their position:
+// a file may well be sorted by group. Returns the places that no whole row fits into.
+double award_places(std::vector<Scored>& batches, double places, std::uint64_t seed) {
   Buffer<double> margins;
-  for (const Scored& batch : batches) append(margins, batch.margins);
-  if (margins.empty()) return;
-  const double cut = last_margin(margins, {}, places);
-  std::vector<std::tuple<std::uint64_t, std::size_t, std::size_t>> tied;
+  Buffer<double> people;
+  for (const Scored& batch : batches) {
+    append(margins, batch.margins);
+    append(people, batch.people);
+  }
+  const double cut = last_margin(margins, people, places);
+  std::vector<std::tuple<std::uint64_t, std::uint64_t, std::size_t, std::size_t>> tied;
+  Random random(seed, "identical rows");
   for (std::size_t at = 0; at < batches.size(); ++at) {
     Scored& batch = batches[at];
     for (std::size_t row = 0; row < batch.output.rows; ++row) {
-      places -= batch.decisions()[row] = batch.margins[row] > cut ? 1 : 0;
-      if (batch.margins[row] == cut) tied.emplace_back(batch.lots[row], at, row);
+      batch.decisions()[row] = batch.margins[row] > cut ? 1 : 0;
+      places -= batch.decisions()[row] * or_one(batch.people, row);
+      if (batch.margins[row] == cut) tied.emplace_back(batch.lots[row], random(), at, row);
     }
   }
-  const auto end = tied.begin() + std::min(tied.size(), static_cast<std::size_t>(places));
-  std::ranges::nth_element(tied, end);
-  for (const auto& [lot, at, row] : std::span(tied.begin(), end)) batches[at].decisions()[row] = 1;
+  std::ranges::sort(tied);
+  for (const auto& [lot, draw, at, row] : tied) {
+    if (or_one(batches[at].people, row) > places) continue;
+    batches[at].decisions()[row] = 1;
+    places -= or_one(batches[at].people, row);
+  }
+  return places;
+}
+
+void rank_people(std::vector<Scored>& batches, const Deployment& deployment,
+                 const DecisionRule& rule, Job& job) {
+  double people = 0;
+  for (const Scored& batch : batches) people += total_weight(batch.people, batch.output.rows);
+  deployment.check_places(people);
+  const double left = award_places(batches, rule.capacity->places(people), rule.seed);
+  if (left > 0) {
+    job.note(
+        fmt::format("{} places stay empty, since the next row stands for more people than that. "
+                    "Give each person a row to fill them.",
+                    count_text(left)));
+  }
+  if (const std::string& weight = job.supplied.model->roles.weight;
+      has_column(job.data().names(), weight)) {
+    job.note(fmt::format(
+        "Places go to rows, whatever their weight in {}. The model's capacity and gaps are those "
+        "of the population that the weights describe, and will differ on a sample of it.",
+        quote(weight)));
+  }
 }
 
 Roles prediction_roles(Job& job, const Deployment& deployment) {
@@ -115,6 +156,8 @@ Roles prediction_roles(Job& job, const Deployment& deployment) {
         "This model draws lots among thresholds. Give --id, so that each person always gets the "
         "same draw.");
   }
+  const std::string& count = job.supplied.model->roles.count;
+  if (deployment.model().rule.capacity && has_column(names, count)) roles.count = count;
   deployment.add_needed_roles(roles);
   return resolve_roles(roles, names);
 }
@@ -163,8 +206,7 @@ Result predict(Job& job) {
     throw InputError(fmt::format("{} has no rows.", job.data().facts().name));
 
   if (ranked) {
-    deployment.check_places(job.ledger.read);
-    award_places(waiting, model.rule.capacity->places(job.ledger.read));
+    rank_people(waiting, deployment, model.rule, job);
     const std::size_t wave = 4 * thread_count();
     for (std::size_t first = 0; first < waiting.size(); first += wave) {
       std::vector<InOrder> writes(std::min(wave, waiting.size() - first));

@@ -28,7 +28,10 @@ double held_out_squared_error(const Model& model, Sample& rows) {
 
 Prices::Prices(Study& study, const Method& method, std::vector<double> alphas)
     : study_(study), method_(method) {
-  if (method.pricing.objective == nullptr) return;
+  // A certified rule is not the best under its bound, and has no such price.
+  if (method.pricing.objective == nullptr ||
+      (study.options_for(method).certify && method.stage == "post"))
+    return;
   if (alphas.empty()) alphas = {0.5, 0.1, 0.01};
   priced_.push_back(price(1));
   for (const double alpha : alphas) priced_.push_back(price(alpha));
@@ -76,7 +79,7 @@ double& Prices::yardstick(const MethodOptions& options) {
 }
 
 void Prices::consider(const Model& model, const MethodOptions& options) {
-  if (model.promise && !options.certify) {
+  if (model.promise && !priced_.empty()) {
     yardstick(options) =
         std::min(yardstick(options), method_.pricing.objective(study_.training(), model, options));
   }
@@ -112,6 +115,7 @@ Json Prices::json(bool cross_validated) {
         Json{{"alpha", entry.alpha},
              {"train", number_json(train)},
              {"test", number_json(price_ratio(entry.test_error, unbounded.test_error))}});
+    if (std::isnan(entry.objective)) json["reason"] = "no model was found that meets this bound";
     if (!fold_errors.empty())
       json["validation"] = number_json(
           price_ratio(total_weight(fold_errors[at], 0), total_weight(fold_errors[0], 0)));

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "evenhand/study/study.hpp"
+#include "evenhand/study/panel.hpp"
 
 namespace evenhand {
 
@@ -12,6 +12,8 @@ namespace evenhand {
 struct Contender {
   const Method* method = nullptr;
   Judged validation;
+  /// The panel's.
+  Gap gap;
   /// `mean_error` of the cross-validated decisions.
   double error = 0;
   bool nearly_constant = false;
@@ -29,8 +31,8 @@ struct Recommendation {
 
 /// The most accurate contender whose gap meets the tolerance. Among those that cannot be told
 /// apart from it, the baseline is preferred, and then one that needs no group. The baseline is
-/// the first contender. Nothing here can see a test row.
-Recommendation recommend(const std::vector<Contender>& contenders, const Subjects& subjects,
-                         std::size_t grouping, const MethodOptions& options);
+/// the first contender.  No test row has been scored.
+Recommendation recommend(const std::vector<Contender>& contenders, const Study& study,
+                         const Panel& panel, const MethodOptions& options);
 
 }  // namespace evenhand

@@ -36,6 +36,48 @@ void reject_idle_options(const Options& options, const std::vector<const Method*
   }
 }
 
+void note_shared_ids(Job& job, Codes people, std::size_t first_held) {
+  if (people.empty()) return;
+  // People are numbered in order of appearance, so those of the first file come first.
+  const std::int32_t known = std::ranges::max(people.first(first_held));
+  const std::size_t seen = std::ranges::count_if(people.subspan(first_held),
+                                                 [&](auto person) { return person <= known; });
+  if (seen > 0) {
+    job.note(
+        fmt::format("{} rows of --test have the id of a training row. If they are the same people, "
+                    "held-out figures flatter the model.",
+                    count_text(seen)));
+  }
+  if (std::cmp_less(std::ranges::max(people) + 1 + seen, people.size())) {
+    job.note(
+        "Some rows share an id. Splits keep them together, but intervals count each row as a "
+        "separate person, and so may be too narrow.");
+  }
+}
+
+bool splits_rows(const Job& job) {
+  const Options& options = job.options;
+  return (options.test_size > 0 && job.supplied.test == nullptr) ||
+         job.command == Command::compare || options.given.contains("folds") || !options.method.l2 ||
+         options.method.certify || job.supplied.learner;
+}
+
+// Holding out whole rows of a table of counts would hold out kinds of people, not a sample of
+// them. Returns the new position of the row `first_held`.
+std::size_t split_by_person(Job& job, Cohort& cohort, std::size_t first_held) {
+  const double affordable = std::max(4.0 * first_held, 4e7 / (cohort.inputs.size() + 16));
+  const double most =
+      std::ceil(total_weight(Values(cohort.mass.people).first(first_held), 0) / affordable);
+  if (most > 1) {
+    job.note(
+        fmt::format("There are too many people to split one by one, so they are split in lots of "
+                    "{}. Held-out intervals are a little too narrow.",
+                    count_text(most)));
+  }
+  const Rows origins = break_up(cohort, most);
+  return std::ranges::lower_bound(origins, first_held) - origins.begin();
+}
+
 std::vector<std::string_view> reported_options(const Method& method, const Material& material) {
   std::vector<std::string_view> names = method.options;
   if (!material.features.empty() && !material.learner) names.emplace_back("l2");
@@ -47,7 +89,7 @@ std::vector<std::string_view> reported_options(const Method& method, const Mater
 
 void Study::check_options(const std::vector<const Method*>& named) {
   Options& options = job_.options;
-  Roles& roles = options.roles = resolve_roles(options.roles, job_.data().names());
+  const Roles& roles = job_.resolve();
   const std::string_view command = command_name(job_.command);
   if (roles.label.empty())
     throw InputError(fmt::format("{} needs the true outcome: give --label COL.", command));
@@ -102,12 +144,10 @@ Split Study::read() {
   Cohort& cohort = material_.cohort = std::move(gathered.cohort);
 
   material_.people = number_people(cohort.ids);
-  if (!material_.people.empty()) {
-    job_.note(
-        "Some rows share an id. Splits keep them together, but intervals count each row as a "
-        "separate person, and so may be too narrow.");
-  }
-  const std::size_t first_held = gathered.first_source_rows;
+  std::size_t first_held = gathered.first_source_rows;
+  note_shared_ids(job_, material_.people, first_held);
+  if (material_.people.empty() && !cohort.mass.people.empty() && splits_rows(job_))
+    first_held = split_by_person(job_, cohort, first_held);
   const Split split =
       job_.supplied.test == nullptr
           ? split_rows(cohort.rows, options.test_size, options.method.seed, material_.people)
@@ -153,12 +193,22 @@ Study::Study(Job& job, const std::vector<const Method*>& named) : job_(job) {
   }
 
   train_ = everybody.take(split.train);
+  train_.expects_every_group = false;  // a group may occur in test rows alone
   test_ = everybody.take(split.test);
   settings_ = job.audit_settings(everybody, train_.labels, train_.mass.weight);
   training_.emplace(material_, std::move(split.train));
   held_out_.emplace(material_.cohort, material_.grouping, std::move(split.test));
-  if (!roles.score.empty() && roles.task == Task::binary && job.options.thresholds.empty() &&
-      !job.options.method.capacity && !are_probabilities(training_->baseline_scores({}))) {
+  if (roles.score.empty() || roles.task != Task::binary) return;
+  // A few thousand rows are enough to see which way the scores point.
+  const Rows few =
+      rows_where(train_.rows, [&](auto row) { return row % (train_.rows / 4096 + 1) == 0; });
+  const Subjects some{roles.task, train_.classes, few.size(), take(train_.labels, few),
+                      train_.mass.take(few)};
+  job.check_score_direction(
+      audit_outcomes(some, {{}, take(training_->baseline_scores({}), few)}, settings_),
+      train_.classes);
+  if (job.options.thresholds.empty() && !job.options.method.capacity &&
+      !are_probabilities(training_->baseline_scores({}))) {
     job.note(
         fmt::format("Column {} is not a probability and no --threshold was given, so the baseline "
                     "uses the most accurate common threshold.",

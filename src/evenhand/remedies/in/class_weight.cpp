@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "evenhand/base/error.hpp"
 #include "evenhand/remedies/method.hpp"
 #include "evenhand/remedies/weighting.hpp"
@@ -19,13 +21,14 @@ Model fit_class_weight(Training& training, const MethodOptions& options) {
   return fit_with_cell_factors(training, factors, options);
 }
 
-// The weight goes on the value that the user named, or else on the positive class.
+// The weight goes on the first value that the user named, or else on the positive class.
 void set_class_factor(Training& training, MethodOptions& options, double factor) {
   const std::string value =
       options.class_weights.empty()
           ? training.material().classes[1].values[0]
           : WeightedValue::parse(options.class_weights[0], "--class-weight").value;
-  options.class_weights = {WeightedValue{value, factor}.text()};
+  options.class_weights.resize(std::max<std::size_t>(1, options.class_weights.size()));
+  options.class_weights[0] = WeightedValue{value, factor}.text();
 }
 
 std::vector<MethodOptions> class_weight_variants(Training& training, const MethodOptions& options) {

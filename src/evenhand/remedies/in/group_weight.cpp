@@ -35,13 +35,14 @@ std::vector<std::string> groups_by_size(const Training& training) {
   return values;
 }
 
-// The weight goes on the group that the user named, or else on the second largest.
+// The weight goes on the first group that the user named, or else on the second largest.
 void set_group_factor(Training& training, MethodOptions& options, double factor) {
   const std::string value =
       options.group_weights.empty()
           ? groups_by_size(training)[training.group_count() > 1 ? 1 : 0]
           : WeightedValue::parse(options.group_weights[0], "--group-weight").value;
-  options.group_weights = {WeightedValue{value, factor}.text()};
+  options.group_weights.resize(std::max<std::size_t>(1, options.group_weights.size()));
+  options.group_weights[0] = WeightedValue{value, factor}.text();
 }
 
 std::vector<MethodOptions> group_weight_variants(Training& training, const MethodOptions& options) {

@@ -195,18 +195,24 @@ Model fit_thresholds(Training& training, const MethodOptions& options) {
   } else if (options.certify) {
     refuse_to_certify(prepared, options);
   }
-  if (!cuts) {
+  Model model = prepared.model;
+  model.promise->bound = bound;
+  const std::vector<bool>& counted = model.promise->counted;
+  model.rule.group_cuts.assign(counted.size(), {{model.rule.threshold}});
+  // The search lets only one group's ties share the last places. One threshold for all lets every
+  // group's, and may be the only way.
+  if (!cuts && (!options.capacity || options.floor > 0 ||
+                gap_among(training_tallies(training, model, options), counted,
+                          *prepared.problem.criterion) > bound + kRoundoff)) {
     throw Refusal(fmt::format(
-        "No thresholds keep the {} gap within {}{}{}. Loosen one of these{}.", options.criterion,
-        bound, options.floor > 0 ? fmt::format(" above a floor of {}", options.floor) : "",
+        "No thresholds were found that keep the {} gap within {}{}{}. Loosen one of these{}.",
+        options.criterion, bound,
+        options.floor > 0 ? fmt::format(" above a floor of {}", options.floor) : "",
         options.capacity ? " at a capacity of " + options.capacity->text() : "",
         options.randomize ? "" : ", or try --randomize"));
   }
-  Model model = prepared.model;
-  model.promise->bound = bound;
-  auto next = cuts->begin();
-  for (const bool counted : model.promise->counted) {
-    model.rule.group_cuts.push_back(counted ? *next++ : std::vector<Cut>{{model.rule.threshold}});
+  for (std::size_t group = 0, next = 0; cuts && group < counted.size(); ++group) {
+    if (counted[group]) model.rule.group_cuts[group] = (*cuts)[next++];
   }
   return model;
 }
