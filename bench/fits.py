@@ -95,7 +95,7 @@ def acs_encoder() -> Any:
 
 
 def sparse() -> Rows:
-    table = pd.read_parquet(ACS)
+    table = pd.read_parquet(ACS).reset_index(drop=True)
     options: dict[str, Any] = {
         "label": "PINCP",
         "feature": ACS_NUMBERS + ACS_CODES,
