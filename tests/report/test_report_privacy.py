@@ -141,6 +141,11 @@ def test_gains_and_losses_are_pooled_and_the_reason_is_withheld(tmp_path):
     totals = [str(sum(each[key] for each in groups)) for key in ("n", "gain", "lose")]
     assert table_under(text, "reweigh")[2][:4] == [POOL, *totals]
     assert result["recommendation"]["reason"][-60:] not in text
+    # The gap between women and men alone would give men's rate, and so the small group's.
+    judged = result["candidates"][0]["judged_gap"]
+    figure = f"{judged['value']:.3f} ({judged['low']:.3f} to {judged['high']:.3f})"
+    assert figure not in text
+    assert figure in markdown(tmp_path, cohort(SIZES), "compare", **TRAINED, min_cell=0)[0]
 
 
 def test_a_rare_category_is_not_among_the_main_terms(tmp_path):

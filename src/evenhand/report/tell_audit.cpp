@@ -106,7 +106,9 @@ Table drift_table(const Wording& words, View drift) {
     table.rows.push_back({{std::move(what)},
                           std::move(then),
                           std::move(now),
-                          entry["moved"] ? TableCell{"yes", "", Tone::chosen} : TableCell{"no"}});
+                          entry["moved"]
+                              ? TableCell{"yes", entry["reversed"] ? "reversed" : "", Tone::chosen}
+                              : TableCell{"no"}});
   };
   for (const View grouping : drift["groupings"].items()) {
     for (const View group : grouping["groups"].items()) {

@@ -128,6 +128,9 @@ class CompareTeller {
       if (words_.has_test) {
         for (auto& cell : cells(candidate["validation"], words_.full))
           row.push_back(std::move(cell));
+        // The choice was made on this gap, which leaves out groups that are too thin to judge by.
+        if (const View judged = candidate["judged_gap"])
+          row.back() = estimate_cell(judged, words_.gap_format(words_.criterion), words_.full);
       }
 
       const View change = candidate["method"].is("baseline") ? View() : candidate["change"];

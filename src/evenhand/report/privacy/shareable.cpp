@@ -229,6 +229,7 @@ class Protector {
     }
     for (Json* each : trained_) {
       protect_model(member(each, "model"));
+      if (training_.remedy_pooled) each->erase("judged_gap");
       Json& described = each == &result_ ? result_["fitted"] : *each;
       small_.hide_in_options(described["options"]);
       small_.hide_in_command(described["command_line"]);
