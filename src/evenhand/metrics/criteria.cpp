@@ -1,9 +1,6 @@
 #include "evenhand/metrics/criteria.hpp"
 
-#include <fmt/core.h>
-
-#include "evenhand/base/error.hpp"
-#include "evenhand/base/text.hpp"
+#include "evenhand/base/named.hpp"
 
 namespace evenhand {
 
@@ -25,12 +22,7 @@ std::span<const Criterion> criteria() {
 }
 
 const Criterion& find_criterion(std::string_view name) {
-  std::vector<std::string> names;
-  for (const Criterion& criterion : criteria()) {
-    if (criterion.name == name) return criterion;
-    names.emplace_back(criterion.name);
-  }
-  throw InputError(fmt::format("There is no criterion {}. {}", quote(name), nearest(name, names)));
+  return find_named(criteria(), name, "criterion");
 }
 
 }  // namespace evenhand

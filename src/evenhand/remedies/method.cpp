@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "evenhand/base/error.hpp"
+#include "evenhand/base/named.hpp"
 #include "evenhand/base/parallel.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/data/limits.hpp"
@@ -41,14 +42,7 @@ double choose_l2(Training& training, const MethodOptions& options,
 
 }  // namespace
 
-const Method& find_method(std::string_view name) {
-  std::vector<std::string> names;
-  for (const Method& method : methods()) {
-    if (method.name == name) return method;
-    names.emplace_back(method.name);
-  }
-  throw InputError(fmt::format("There is no method {}. {}", quote(name), nearest(name, names)));
-}
+const Method& find_method(std::string_view name) { return find_named(methods(), name, "method"); }
 
 std::string obstacle_to(const Method& method, const Material& material,
                         const MethodOptions& options) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <string_view>
@@ -54,6 +55,8 @@ struct Method {
   double (*held_out_objective)(Fold&, const MethodOptions&) = nullptr;
   /// A method that makes up people is recommended only to a user who named it.
   bool invents_people = false;
+
+  bool takes(std::string_view option) const { return std::ranges::count(options, option) > 0; }
 };
 
 std::span<const Method> methods();

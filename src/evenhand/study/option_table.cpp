@@ -1,5 +1,6 @@
 #include <array>
 
+#include "evenhand/base/named.hpp"
 #include "evenhand/remedies/method.hpp"
 #include "evenhand/study/option_kinds.hpp"
 
@@ -41,13 +42,6 @@ class OptionList {
  private:
   std::string_view section_;
 };
-
-template <class Table>
-Rule one_of(const Table& table) {
-  Rule rule;
-  for (const auto& entry : table) rule.choices.emplace_back(entry.name);
-  return rule;
-}
 
 void add_column_options(OptionList& list) {
   list.section("Columns");
@@ -128,7 +122,7 @@ void add_decision_options(OptionList& list) {
   list.add("criterion", "NAME", kJudge, &MethodOptions::criterion,
            "The gap that matters. Default: equal_opportunity; demographic_parity without a label; "
            "mean_parity for regression.",
-           one_of(criteria()));
+           {.choices = names_in(criteria())});
   list.add("tolerance", "X", kJudge, &MethodOptions::tolerance,
            "How large the gap may be; for regression, in standard deviations of the label.", {0});
   list.add("confidence", "X", kStudy, &MethodOptions::confidence, "The level of the intervals.",
@@ -145,7 +139,7 @@ void add_training_options(OptionList& list) {
   list.section("Training");
   list.add("method", "NAME", kTrain, &Options::methods,
            "Default: baseline for fit, convex for frontier, and all that apply for compare.",
-           one_of(methods()));
+           {.choices = names_in(methods())});
   list.add("test-size", "F", kTrain, &Options::test_size, "The share of rows held out; 0 for none.",
            {0, 1, true});
   list.add("test", "FILE", kTrain, &Options::test, "Held-out rows, in place of a split.",

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "evenhand/base/error.hpp"
+#include "evenhand/base/named.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/study/config.hpp"
 
@@ -25,12 +26,7 @@ void require_single(std::string_view name, std::size_t count, Command command) {
 }  // namespace
 
 const CommandSpec& find_command(std::string_view name) {
-  std::vector<std::string> names;
-  for (const CommandSpec& command : commands()) {
-    if (command.name == name) return command;
-    names.emplace_back(command.name);
-  }
-  throw InputError(fmt::format("There is no command {}. {}", quote(name), nearest(name, names)));
+  return find_named(commands(), name, "command");
 }
 
 std::string_view command_name(Command command) {

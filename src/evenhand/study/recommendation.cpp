@@ -30,7 +30,7 @@ std::string verdict_clause(const Gap& gap) {
 // well.
 bool meets_other_demands(const Contender& contender, std::size_t grouping,
                          const MethodOptions& options) {
-  if (std::ranges::count(contender.method->options, "floor") > 0) return true;
+  if (contender.method->takes("floor")) return true;
   if (options.certify && contender.gap.verdict != Verdict::within) return false;
   const Criterion& criterion = find_criterion(options.criterion);
   return criterion.rates.empty() ||
