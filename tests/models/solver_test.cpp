@@ -52,5 +52,23 @@ TEST(Newton, EndsWhereThePlainGradientIsZeroOnEveryInstructionSet) {
   hwy::SetSupportedTargetsForTest(0);
 }
 
+TEST(Newton, ReachesTheOptimumFromHessiansOfASampleOfRows) {
+  Random random(3, "test");
+  const auto [design, rows] = random_design({{}, 25}, 40000, random);
+  ASSERT_TRUE(design.rough_gram({}).has_value());
+  const Vector truth = random_vector(design.columns(), random);
+  Buffer<double> labels;
+  for (const Vector& row : rows) labels.push_back(dot(row, truth) > random.normal() ? 1 : 0);
+  const Vector found =
+      Newton(MeanLoss(Task::binary, {{design, labels}}), Vector(25, 1.0), nullptr, {})
+          .solve(1, 0)
+          .coefficients;
+  Vector gradient = found;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    add_scaled(gradient, 1 / (1 + std::exp(-dot(rows[row], found))) - labels[row], rows[row]);
+  }
+  EXPECT_THAT(gradient, testing::Each(testing::DoubleNear(0, 1e-5)));
+}
+
 }  // namespace
 }  // namespace evenhand

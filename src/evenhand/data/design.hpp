@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "evenhand/data/matrix.hpp"
@@ -66,6 +67,9 @@ class Design {
 
   /// X' · diag(weights) · X.
   Symmetric gram(Values weights) const;
+  /// An estimate of it from evenly spaced tiles. Nothing unless that saves much, as it does for
+  /// many rows of many dense columns, and the tiles seem to be like the rest in every column.
+  std::optional<Symmetric> rough_gram(Values weights) const;
 
   /// Column k is the sum of weight · row over the rows in cell k.
   Matrix cell_sums(Codes cells, std::size_t count, Values weights) const;
@@ -107,7 +111,7 @@ class Design {
   /// Adds up `add(first tile, end tile, sums)` over blocks of tiles, in order.
   Vector sum_over_tiles(std::size_t size,
                         const std::function<void(std::size_t, std::size_t, double*)>& add) const;
-  void add_dense_gram(Values weights, Symmetric& gram) const;
+  void add_dense_gram(Values weights, Symmetric& gram, std::size_t tile_step = 1) const;
   void add_category_gram(std::size_t feature, Values weights, Symmetric& gram) const;
 
   Layout layout_;

@@ -9,15 +9,16 @@
 
 namespace evenhand {
 
-void Design::add_dense_gram(Values weights, Symmetric& gram) const {
+void Design::add_dense_gram(Values weights, Symmetric& gram, std::size_t tile_step) const {
   const std::size_t dense = layout_.dense;
   const Vector sums =
       sum_over_tiles(dense * dense, [&](std::size_t first, std::size_t end, double* sum) {
         Buffer<double> weighted(dense * kStride);
         alignas(64) std::array<double, kTileRows> tile_weights{};
         for (std::size_t tile = first; tile < end; ++tile) {
+          if (tile % tile_step != 0) continue;
           for (std::size_t i = 0; i < rows_in(tile); ++i) {
-            tile_weights[i] = or_one(weights, tile * kTileRows + i);
+            tile_weights[i] = tile_step * or_one(weights, tile * kTileRows + i);
           }
           const std::size_t length = kernels::padded(rows_in(tile));
           const kernels::Panel plain{tile_start(tile), kStride, dense};
@@ -97,6 +98,20 @@ Symmetric Design::gram(Values weights) const {
     if (full.diagonal(j) < 1e-11 * stored.diagonal(j)) full.diagonal(j) = 0;
   }
   return full;
+}
+
+std::optional<Symmetric> Design::rough_gram(Values weights) const {
+  constexpr std::size_t kRowsForEachColumn = 500;  // which leaves an error of about 5%
+  const std::size_t tile_step = rows_ / (kRowsForEachColumn * columns());
+  if (features() > 0 || shift_ || columns() < 24 || tile_step < 3) return std::nullopt;
+  Symmetric rough(columns(), 0);
+  add_dense_gram(weights, rough, tile_step);
+  // Standardised columns weigh about as much as the intercept, unless they rest on a few rows.
+  for (std::size_t j = 0; j < columns(); ++j) {
+    const double relative = rough.diagonal(j) / rough.diagonal(columns() - 1);
+    if (!(relative > 0.1 && relative < 3)) return std::nullopt;
+  }
+  return rough;
 }
 
 Matrix Design::cell_sums(Codes cells, std::size_t count, Values weights) const {

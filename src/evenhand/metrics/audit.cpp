@@ -154,11 +154,12 @@ Audit audit_outcomes(const Subjects& subjects, const Outcomes& outcomes,
   audit.groupings.resize(subjects.groupings.size());
   parallel_for(
       subjects.groupings.size() + 1,
-      [&](std::size_t at) {
-        if (at == subjects.groupings.size()) {
+      [&](std::size_t task) {
+        if (task == 0) {
           audit.overall = std::move(slicer.slices({}, 1).front());
           return;
         }
+        const std::size_t at = task - 1;
         GroupComparer comparer(subjects, outcomes, slicer, subjects.groupings[at], settings);
         GroupingAudit& result = comparer.audit;
         comparer.add_gaps();

@@ -80,6 +80,16 @@ Symmetric MeanLoss::hessian() const {
   return whole;
 }
 
+std::optional<Symmetric> MeanLoss::rough_hessian() const {
+  // One exact Hessian solves a squared loss outright.
+  if (parts_.size() > 1 || task_ == Task::regression) return std::nullopt;
+  const auto sum = parts_[0].design.rough_gram(curvatures_[0]);
+  if (!sum) return std::nullopt;
+  Symmetric mean(size(), 0);
+  mean.add(*sum, 1 / total_weight_);
+  return mean;
+}
+
 Vector MeanLoss::intercepts_only() const {
   Vector coefficients;
   for (const Part& part : parts_) {

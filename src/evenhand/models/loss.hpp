@@ -30,6 +30,8 @@ class MeanLoss {
   double evaluate(Values coefficients, Vector& gradient);
   /// At the coefficients last evaluated.
   Symmetric hessian() const;
+  /// The same from a sample of the rows, where that is worth while.
+  std::optional<Symmetric> rough_hessian() const;
   /// The best coefficients that use only the intercepts.
   Vector intercepts_only() const;
 

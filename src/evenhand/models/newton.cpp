@@ -59,8 +59,11 @@ void Newton::add_penalties(Point& point) const {
 void Newton::factorize(bool refresh) {
   if (refresh) {
     if (!evaluated_here_) here_ = evaluate(here_.coefficients);
-    hessian_ = loss_.hessian();
-    hessian_is_fresh_ = evaluated_here_ = true;
+    auto rough = l2_ > 0 && rough_left_-- > 0 ? loss_.rough_hessian() : std::nullopt;
+    if (!rough) rough_left_ = 0;
+    hessian_is_fresh_ = !rough;
+    hessian_ = rough ? std::move(*rough) : loss_.hessian();
+    evaluated_here_ = true;
   }
   Symmetric whole(hessian_.size(), lambda_ > 0 ? 0 : hessian_.lead());
   whole.add(hessian_, 1);
@@ -159,7 +162,8 @@ Solution Newton::solve(double l2, double lambda) {
       decrement = -dot(step, here_.gradient);
     }
     if (!std::isfinite(decrement)) fail_to_converge();
-    const bool stalled = decrement < kWithinRoundoff && decrement > 0.9 * previous;
+    const bool stalled =
+        hessian_is_fresh_ && decrement < kWithinRoundoff && decrement > 0.9 * previous;
     if (decrement <= kConverged || stalled) return conclude(step);
 
     // Under separation the loss levels off while the coefficients march on.

@@ -79,9 +79,11 @@ class Newton {
   Vector ridge_;
   Point here_;
   Symmetric hessian_;
-  /// Whether `hessian_` was taken at `here_`, and whether the loss was last evaluated there.
+  /// Whether `hessian_` is the exact one at `here_`, and whether the loss was last evaluated there.
   bool hessian_is_fresh_ = false;
   bool evaluated_here_ = true;
+  /// How many more Hessians may be rough ones. They run out, so a hard problem ends on exact ones.
+  int rough_left_ = 5;
   Cholesky factor_;
   std::vector<Update> updates_;
   int passes_ = 0;

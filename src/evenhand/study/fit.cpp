@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "evenhand/base/monitor.hpp"
+#include "evenhand/base/parallel.hpp"
 #include "evenhand/study/audit_json.hpp"
 #include "evenhand/study/model_json.hpp"
 #include "evenhand/study/study.hpp"
@@ -21,28 +22,30 @@ Result fit(Job& job) {
   report_progress("Fitting", 0.9);
 
   const Subjects& shown = study.has_test() ? study.test_subjects() : study.train_subjects();
-  const auto judge_shown = [&](const Model& which, bool with_scores) {
-    return study.judge(
-        shown, study.has_test() ? study.score_test(which) : training.outcomes(which, options),
-        with_scores);
-  };
-  const Judged judged = judge_shown(model, true);
-  const Judged train = study.has_test() ? study.judge(study.train_subjects(),
-                                                      training.outcomes(model, options), true)
-                                        : Judged();
-  const Judged& on_training = study.has_test() ? train : judged;
+  const bool is_remedy = !method.stage.empty();
+  Judged train{training.outcomes(model, options)};
+  Judged test{study.has_test() ? study.score_test(model) : Outcomes()};
+  Judged before;
+  if (is_remedy)
+    before.outcomes =
+        study.has_test() ? study.score_test(baseline) : training.outcomes(baseline, options);
+  parallel_for(3, [&](std::size_t task) {
+    if (task == 0) train = study.judge(study.train_subjects(), std::move(train.outcomes), true);
+    if (task == 1 && study.has_test()) test = study.judge(shown, std::move(test.outcomes), true);
+    if (task == 2 && is_remedy)
+      before = study.judge(shown, std::move(before.outcomes), model.scorer != baseline.scorer);
+  });
 
   Json body = roomy_object();
   body["fitted"] = study.describe(model, options);
   body["model"] = model_json(model);
-  body["train"] = study.audit_json(study.train_subjects(), on_training, !study.has_test());
-  body["test"] = study.has_test() ? study.audit_json(shown, judged, true) : Json();
-  if (!method.stage.empty()) {
-    const Judged before = judge_shown(baseline, model.scorer != baseline.scorer);
+  body["train"] = study.audit_json(study.train_subjects(), train, !study.has_test());
+  body["test"] = study.has_test() ? study.audit_json(shown, test, true) : Json();
+  if (is_remedy) {
     body["baseline"] = study.audit_json(shown, before, false);
-    body["change"] = study.change_json(shown, before, judged);
+    body["change"] = study.change_json(shown, before, study.has_test() ? test : train);
   }
-  const auto saved = study.save(model, options, on_training.audit);
+  const auto saved = study.save(model, options, train.audit);
   Result result = study.finish(std::move(body));
   result.model = saved;
   return result;

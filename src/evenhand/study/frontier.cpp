@@ -206,7 +206,11 @@ Result frontier(Job& job) {
   body["method"] = method.name;
   body["strength"] = method.strength.option;
   body["price_of_fairness"] = prices.json(validated);
-  body["baseline"] = study.audit_json(subjects, before, false);
+  const Subjects& everyone = study.has_test() ? study.test_subjects() : study.train_subjects();
+  Outcomes plain_outcomes =
+      study.has_test() ? study.score_test(baseline) : training.outcomes(baseline, plain_options);
+  body["baseline"] =
+      study.audit_json(everyone, study.judge(everyone, std::move(plain_outcomes), true), true);
   body["points"] = std::move(shown);
   return study.finish(std::move(body));
 }
