@@ -170,7 +170,10 @@ class FairEstimator(BaseEstimator):  # type: ignore[misc]
         own = {column.name: column for column in table.columns}
         if sensitive_features is None:
             if self.model_._native.decides_by_group and not own.keys() >= set(self._group_names):
-                raise InputError("This model decides by group: pass `sensitive_features` here too.")
+                raise InputError(
+                    "This model decides by group, so predicting needs `sensitive_features` too. "
+                    "scikit-learn's own scorers do not pass it on: see docs/python.md."
+                )
             return
         groups = as_columns(sensitive_features, "sensitive_features")
         table.check_alignment(groups, "sensitive_features")

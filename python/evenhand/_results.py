@@ -108,7 +108,8 @@ class Result(_Outcome):
         call.write_report(self._finished.result, self._finished.inputs)
 
     def __repr__(self) -> str:
-        return self._finished.result.text().rstrip("\n")
+        notes = "".join(f"\nNote: {note}" for note in self.notes)
+        return self._finished.result.text().rstrip("\n") + notes
 
     def _repr_html_(self) -> str:
         return self._finished.result.html()

@@ -22,6 +22,16 @@ def options_of(command: str) -> dict[str, _native.Option]:
     return {name: option for name, option in OPTIONS.items() if option.serves(command)}
 
 
+#: What Fairlearn and scikit-learn call them.
+_OTHER_NAMES = {
+    "y_true": "label",
+    "y_pred": "prediction",
+    "y_score": "score",
+    "sensitive_features": "group",
+    "sample_weight": "weight",
+}
+
+
 def check_keywords(command: str, keywords: Iterable[str]) -> None:
     """Raises a TypeError for a keyword that the command does not take, and names the nearest."""
     for name in keywords:
@@ -30,6 +40,8 @@ def check_keywords(command: str, keywords: Iterable[str]) -> None:
         option = name.rstrip("_").replace("_", "-")
         if option == "json":
             raise TypeError("There is no keyword `json`; a result has to_dict() and to_json().")
+        if name in _OTHER_NAMES:
+            raise TypeError(f"Write the keyword {name!r} as `{_OTHER_NAMES[name]}`.")
         if keyword(option) in options_of(command):
             raise TypeError(f"Write the keyword {name!r} as `{keyword(option)}`.")
         try:

@@ -214,3 +214,25 @@ def test_scores_that_point_the_other_way_are_noted(tmp_path):
     columns = {"g": "ab" * 20, "y": "0" * 20 + "1" * 20, "s": np.linspace(0, 1, 40)}
     assert audit(tmp_path, columns)["notes"] == []
     assert "turn the scores round" in audit(tmp_path, columns, positive=0)["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("label", "decision", "options"),
+    [
+        ("ynyn", "1001", {"positive": "y"}),
+        ("ynyn", "0110", {"positive": ["y", 0]}),
+        ("1010", "hlll", {"positive": "h"}),
+        ("1010", "hllm", {"positive": ["h", "m"], "negative": "l"}),
+    ],
+)
+def test_a_label_and_decisions_in_different_words(tmp_path, label, decision, options):
+    found = audit(tmp_path, {"g": "aabb", "y": label, "p": decision}, **options)
+    assert [value(group, "tpr") for group in groups_of(found).values()] == [1, 0]
+    assert found["outcomes"][1]["values"] == [label[0]]
+
+
+def test_a_tiny_highest_group_does_not_blunt_the_impact_test(tmp_path):
+    columns = {"g": "aabbcc", "p": "101010", "k": [600, 400, 300, 700, 2, 1]}
+    low = audit(tmp_path, columns, count="k")["groupings"][0]["impact"][0]["groups"][1]
+    assert low["ratio"]["high"] < 0.8
+    assert low["p_value"] < 1e-6

@@ -114,3 +114,11 @@ def test_a_reported_command_runs_in_a_shell_and_gives_the_same_result(tmp_path):
 
 def test_a_report_of_another_format_is_refused_before_the_data_is_read(tmp_path):
     assert ".html or .md" in refusal("audit", tmp_path / "absent.csv", report=tmp_path / "r.pdf")
+
+
+def test_a_remedy_that_widens_the_gap_says_so_and_who_pays():
+    data = public("dropout/data.csv")
+    done = run("fit", data, method="group-weight", config=ROOT / "examples/dropout.toml")
+    prose = " ".join(done.stdout.split())
+    assert "It widens the gap, from 0.084 to 0.111. The group that pays most is men" in prose
+    assert "goes from 88.8% to 85.9%" in prose

@@ -37,6 +37,7 @@ def data(tmp_path):
         ({"folds": 2.5}, "--folds is '2.5'", "whole number"),
         ({"capacity": "0.15"}, "--capacity '0.15'", "percentage"),
         ({"score": "z", "ignore": "knd"}, "'knd'", "'kind'"),
+        ({"tolerance": 5}, "--tolerance is 5", "give 0.05"),
         ({"lambda_": 3}, "--lambda", "--method convex"),
         ({"gate": True}, "--gate", "'audit'"),
         ({"feature": "outcome"}, "'outcome'", "--label"),

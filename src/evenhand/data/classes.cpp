@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "evenhand/base/error.hpp"
@@ -38,12 +39,13 @@ void to_class_numbers(Column& column, const Meanings& meanings) {
   const bool numbers = std::ranges::all_of(
       values, [](const Level& level) { return plain_number(level.key).has_value(); });
   throw InputError(fmt::format(
-      "{} has {} values, and a binary task has two outcomes. Name each of {} with --positive or "
-      "--negative, or leave it out with --exclude. {}",
-      columns, values.size(), quote_all(level_texts(unnamed)),
-      numbers ? "For real numbers use --task regression, for a classifier's scores --score, and "
-                "for several classes --task multiclass."
-              : "An audit also takes --task multiclass."));
+      "{} has {} values, and a binary task has two outcomes. {}ame each of {} with --positive or "
+      "--negative, or leave it out with --exclude. An audit also takes --task multiclass.",
+      columns, values.size(),
+      numbers ? "For real numbers use --task regression, and for a classifier's scores --score. "
+                "Otherwise n"
+              : "N",
+      quote_all(level_texts(unnamed))));
 }
 
 Meanings binary_meanings(const std::string& columns, const std::vector<Level>& values,
@@ -111,6 +113,32 @@ Classes describe_sides(const Meanings& meanings, const std::vector<Level>& value
   return classes;
 }
 
+// For a label and decisions that are written in different words, such as yes/no and 0/1.
+Classes resolve_apart(Column& label, Column& prediction, const Roles& roles, const Names& names,
+                      std::vector<std::string>& notes) {
+  Roles of_label = roles;
+  Roles of_prediction = roles;
+  for (const auto side : {&Roles::positive, &Roles::negative}) {
+    const auto is_a_decision = [&](const std::string& text) {
+      return find_level(prediction.levels, text).has_value();
+    };
+    std::erase_if(of_label.*side, is_a_decision);
+    std::erase_if(of_prediction.*side, std::not_fn(is_a_decision));
+  }
+  const auto resolve = [&](Column& column, const Roles& own) {
+    const Meanings meanings =
+        binary_meanings("Column " + quote(column.name), column.levels, own, {});
+    Classes classes = describe_sides(meanings, column.levels, column.name, own, names);
+    to_class_numbers(column, meanings);
+    return classes;
+  };
+  Classes classes = resolve(label, of_label);
+  notes.push_back(fmt::format("In column {}, {} is taken to mean {}.", quote(prediction.name),
+                              resolve(prediction, of_prediction)[1].text(),
+                              quote(classes[1].name)));
+  return classes;
+}
+
 }  // namespace
 
 std::string Class::text() const { return join(values, " or "); }
@@ -129,61 +157,42 @@ Classes resolve_classes(Cohort& cohort, const Roles& roles, const Names& names,
   }
   names.check(label);
 
-  // Decisions of 0 and 1 may stand beside a label in words of its own.
-  const bool own_bits = roles.task == Task::binary && !label.name.empty() &&
-                        !prediction.name.empty() && std::ranges::none_of(label.levels, is_bit) &&
-                        std::ranges::all_of(prediction.levels, is_bit);
   LevelIndex index;
-  for (const Level& level : label.levels) index.code(level);
-  for (const Level& level : own_bits ? label.levels : prediction.levels) index.code(level);
+  for (const Column* each : {&label, &prediction}) {
+    for (const Level& level : each->levels) index.code(level);
+  }
   std::vector<Level> values = index.levels();
   std::ranges::sort(values, comes_before);
-
-  Classes classes;
-  Meanings meanings;
-  Roles label_roles = roles;
-  int positive_bit = 1;
-  if (own_bits) {
-    const auto names_bit = [](const char* bit) {
-      return [=](const std::string& text) { return value_key(text) == bit; };
-    };
-    if (std::erase_if(label_roles.positive, names_bit("0")) +
-            std::erase_if(label_roles.negative, names_bit("1")) >
-        0) {
-      positive_bit = 0;
-    }
-    std::erase_if(label_roles.positive, names_bit("1"));
-    std::erase_if(label_roles.negative, names_bit("0"));
-  }
+  const bool disjoint = !label.name.empty() && !prediction.name.empty() &&
+                        values.size() == label.levels.size() + prediction.levels.size();
   if (roles.task == Task::multiclass) {
-    if (!label.name.empty() && !prediction.name.empty() &&
-        values.size() == label.levels.size() + prediction.levels.size()) {
+    if (disjoint) {
       throw InputError(
           fmt::format("Column {} holds {} and column {} holds {}. Decisions must be written in the "
                       "label's own values.",
                       quote(label.name), quote_all(level_texts(label.levels)),
                       quote(prediction.name), quote_all(level_texts(prediction.levels))));
     }
+    Classes classes;
+    Meanings meanings;
     for (const Level& level : values) {
       meanings[level.key] = static_cast<int>(classes.size());
       classes.push_back({{level.text}, names.in_prose(column, level)});
     }
-  } else {
-    const bool both = !label.name.empty() && values.size() > label.levels.size();
-    const std::string columns =
-        both ? fmt::format("Column {}, with {},", quote(label.name), quote(prediction.name))
-             : "Column " + quote(column);
-    meanings = binary_meanings(columns, values, label_roles, known);
-    classes = known.empty() ? describe_sides(meanings, values, column, label_roles, names) : known;
+    to_class_numbers(label, meanings);
+    to_class_numbers(prediction, meanings);
+    return classes;
   }
+  if (disjoint && values.size() > 2) return resolve_apart(label, prediction, roles, names, notes);
+
+  const bool both = !label.name.empty() && values.size() > label.levels.size();
+  const std::string columns =
+      both ? fmt::format("Column {}, with {},", quote(label.name), quote(prediction.name))
+           : "Column " + quote(column);
+  const Meanings meanings = binary_meanings(columns, values, roles, known);
   to_class_numbers(label, meanings);
-  if (own_bits) {
-    meanings = {{"0", 1 - positive_bit}, {"1", positive_bit}};
-    notes.push_back(fmt::format("In column {}, {} is taken to mean {}.", quote(prediction.name),
-                                positive_bit, quote(classes[1].name)));
-  }
   to_class_numbers(prediction, meanings);
-  return classes;
+  return known.empty() ? describe_sides(meanings, values, column, roles, names) : known;
 }
 
 std::size_t find_class(const Classes& classes, std::string_view text, std::string_view option) {

@@ -39,8 +39,14 @@ std::size_t find_column(const std::vector<std::string>& names, std::string_view 
   }
   if (alike.size() == 1) return found;
   if (alike.empty()) {
-    throw InputError(
-        fmt::format("{}: there is no column {}. {}", option, quote(name), nearest(name, names)));
+    const auto numbers = std::ranges::count_if(
+        names, [](const std::string& each) { return plain_number(each).has_value(); });
+    const bool may_be_data =
+        numbers > 0 && std::cmp_less(numbers, names.size()) && 4 * numbers >= std::ssize(names);
+    throw InputError(fmt::format(
+        "{}: there is no column {}. {}{}", option, quote(name), nearest(name, names),
+        may_be_data ? " If the first row is data, give --no-header and name columns by number."
+                    : ""));
   }
   throw InputError(fmt::format("{}: {} could be any of the columns {}. Write it exactly.", option,
                                quote(name), quote_all(alike)));

@@ -64,10 +64,16 @@ Impact find_impact(const std::vector<Confusion>& counts, const Rate& rate,
         }
         const bool is_reference = group == impact.reference;
         Interval& result = entry.ratio.interval = {entry.rate.value / base.value, 1, 1};
+        std::size_t rival = impact.reference;
         if (!reference) {
+          double clearest = kInfinity;
           for (const auto other : present) {
             if (other == group) continue;
             const Interval against = ratio(limits[group], limits[other]);
+            if (against.value < 1 && against.high < clearest) {
+              clearest = against.high;
+              rival = other;
+            }
             result = {result.value, std::min(result.low, against.low),
                       std::min(result.high, against.high)};
           }
@@ -75,8 +81,8 @@ Impact find_impact(const std::vector<Confusion>& counts, const Rate& rate,
           result = ratio(limits[group], limits[impact.reference]);
         }
         if (is_reference) return;
-        entry.p_value = std::min(
-            1.0, comparisons * equal_rates_p_value(counts[group], counts[impact.reference], rate));
+        entry.p_value =
+            std::min(1.0, comparisons * equal_rates_p_value(counts[group], counts[rival], rate));
       },
       threaded);
   return impact;

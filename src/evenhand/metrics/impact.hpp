@@ -13,8 +13,9 @@ inline constexpr double kFourFifths = 0.8;
 struct GroupImpact {
   Measure rate;
   Estimate ratio;
-  /// Two-sided, that the rate equals the reference's: Fisher's exact test on whole counts, else
-  /// the z test. Multiplied by the number of comparisons. NaN for the reference itself.
+  /// Two-sided, that the rate equals the reference's or, with none chosen, that of the group that
+  /// is most clearly higher. Fisher's exact test on whole counts, else the z test; multiplied by
+  /// the number of comparisons. NaN for the reference itself.
   double p_value = kMissing;
 };
 

@@ -52,7 +52,12 @@ std::string what_would_settle(View gap) {
 
 std::string size_of_gap(const Wording& words, View gap) {
   const Format format = words.gap_format(words.criterion);
-  const TableCell figure = estimate_cell(gap, format);
+  // A limit that rounds to the tolerance needs more digits to bear out the verdict.
+  const auto blurs = [&](const char* limit) {
+    return gap[limit].number() > gap["tolerance"].number() &&
+           format(gap[limit].number()) == format(gap["tolerance"].number());
+  };
+  const TableCell figure = estimate_cell(gap, blurs("low") || blurs("high") ? significant : format);
   const bool in_points = words.metric_format(gap["metric"].text()) == percent;
   return fmt::format(
       "The gap is {}{}{}, against a tolerance of {}: {}.{}", figure.text,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "evenhand/base/text.hpp"
+#include "evenhand/metrics/criteria.hpp"
 #include "evenhand/report/plain_text.hpp"
 #include "evenhand/report/renderers.hpp"
 #include "evenhand/report/sections.hpp"
@@ -90,7 +91,43 @@ std::string use_of_group(const Wording& words, View described) {
   return " It needs each person's group to predict.";
 }
 
-std::vector<std::string> cost_sentences(const Wording& words, View change) {
+namespace {
+
+// What happens to the gap if it widens, and to the group whose figure suffers most.
+std::string who_pays(const Wording& words, View before, View after) {
+  const View then = words.remedied_gap(before);
+  const View now = words.remedied_gap(after);
+  if (!then["value"] || !now["value"]) return "";
+  const Format gap = words.gap_format(words.criterion);
+  std::string text;
+  if (now["value"].number() > then["value"].number()) {
+    text = fmt::format("It widens the gap, from {} to {}. ", gap(then["value"].number()),
+                       gap(now["value"].number()));
+  }
+  const Criterion& criterion = find_criterion(words.criterion);
+  const std::string metric = then["metric"].text();
+  const auto place = std::ranges::find(criterion.metrics, metric);
+  if (place == criterion.metrics.end()) return text;
+  const double sign = criterion.higher_is_better[place - criterion.metrics.begin()] ? 1 : -1;
+  double worst = 0;
+  std::string payer;
+  for (const View group : words.remedied(before)["groups"].items()) {
+    const double from = group["metrics"][metric]["value"].number();
+    const double to =
+        find_by_values(words.remedied(after)["groups"], group)["metrics"][metric]["value"].number();
+    if (!(sign * (from - to) > worst)) continue;
+    worst = sign * (from - to);
+    payer = fmt::format("The group that pays most is {}: {} goes from {} to {}.",
+                        group["name"].text(), words.meaning(metric),
+                        words.metric_format(metric)(from), words.metric_format(metric)(to));
+  }
+  return std::string(trim(text + payer));
+}
+
+}  // namespace
+
+std::vector<std::string> cost_sentences(const Wording& words, View before, View after,
+                                        View change) {
   if (!change) return {};
   std::string text;
   if (!change["groups"].empty()) {
@@ -98,8 +135,8 @@ std::vector<std::string> cost_sentences(const Wording& words, View change) {
         words.regression
             ? fmt::runtime("Of {} {} people, it brings the prediction nearer the truth for {} and "
                            "moves it further for {}. ")
-            : fmt::runtime("Of {} {} people, it puts the baseline's decision right for {} and "
-                           "makes it wrong for {}. "),
+            : fmt::runtime("Of {} {} people, {} get a right decision where the baseline, with no "
+                           "remedy, gives a wrong one, and {} the reverse. "),
         headcount(over_groups(change, "n")), words.shown_rows(),
         headcount(over_groups(change, "gain")), headcount(over_groups(change, "lose")));
   }
@@ -111,6 +148,7 @@ std::vector<std::string> cost_sentences(const Wording& words, View change) {
     text += fmt::format(" At the given --costs, the cost per person changes by {}.",
                         on_one_line(estimate_cell(change["cost"], significant)));
   }
+  if (const std::string payer = who_pays(words, before, after); !payer.empty()) text += " " + payer;
   if (!change["levels_down"]) return {text};
   return {text,
           "It levels down: the gap narrows because a group is served worse, while the group that "
@@ -192,7 +230,7 @@ Blocks choice_panel(const Wording& words, const std::string& name, View point, V
       Paragraph{point["summary"].text() + (setting.empty() ? "" : " Fitted with " + setting + ".") +
                 use_of_group(words, point)}};
   if (!point["method"].is("baseline")) {
-    for (auto& text : cost_sentences(words, point["change"]))
+    for (auto& text : cost_sentences(words, before, after, point["change"]))
       panel.emplace_back(Paragraph{std::move(text)});
     add_gains_and_losses(panel, words, before, after, point["change"]);
   }

@@ -50,7 +50,7 @@ std::string setting_text(View described);
 /// A sentence, after a space, if the model needs the group when it predicts.
 std::string use_of_group(const Wording& words, View described);
 /// What a change from the baseline costs, in accuracy and in people.
-std::vector<std::string> cost_sentences(const Wording& words, View change);
+std::vector<std::string> cost_sentences(const Wording& words, View before, View after, View change);
 TableColumn cost_column(const Wording& words);
 TableCell cost_cell(const Wording& words, View change);
 /// "12 / 30": the people who gain and who lose, over all groups.

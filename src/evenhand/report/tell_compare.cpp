@@ -70,14 +70,21 @@ class CompareTeller {
       finding.title = "Recommended: keep the baseline";
       finding.tone = verdict_tone(words_.remedied_gap(candidates_[0]["validation"]));
     } else if (advice["status"].is("none_meets_bound")) {
-      finding.title = "No remedy meets the bound";
+      finding.title = "No remedy meets the tolerance";
       finding.tone = Tone::bad;
     } else if (remedy_) {
       finding = {Tone::chosen, "Recommended: " + remedy_["method"].text(),
-                 cost_sentences(words_, remedy_["change"])};
+                 cost_sentences(words_, shown(candidates_[0]), shown(remedy_), remedy_["change"])};
       finding.paragraphs.insert(finding.paragraphs.begin(),
                                 remedy_["summary"].text() + use_of_group(words_, remedy_));
       finding.paragraphs.push_back("Why: " + advice["reason"].text());
+      const View gap = words_.remedied_gap(shown(remedy_));
+      if (words_.has_test && gap["value"].number() > gap["tolerance"].number()) {
+        finding.paragraphs.push_back(
+            fmt::format("The held-out rows, which played no part in the choice, do not confirm it: "
+                        "their gap is {}.",
+                        on_one_line(estimate_cell(gap, words_.gap_format(words_.criterion)))));
+      }
     }
     return finding;
   }
@@ -96,6 +103,12 @@ class CompareTeller {
           choice_panel(words_, name, candidate, shown(candidates_[0]), shown(candidate)));
     }
     out_.emplace_back(Heading{"What each remedy buys, and who pays"});
+    if (words_.has_test) {
+      out_.emplace_back(
+          Paragraph{"The recommendation was made without these rows, so by chance another point "
+                    "may look better here.",
+                    true});
+    }
     out_.emplace_back(std::move(choices));
   }
 

@@ -44,7 +44,8 @@ void tell_fit(Blocks& out, const Wording& words) {
   add_findings(out, words, shown, result["change"] ? "with " + method + ", " : "");
   if (result["change"]) {
     out.emplace_back(Finding{result["change"]["levels_down"] ? Tone::unsure : Tone::plain,
-                             "What " + method + " costs", cost_sentences(words, result["change"])});
+                             "What " + method + " costs",
+                             cost_sentences(words, result["baseline"], shown, result["change"])});
     if (words.remedied_gap(shown))
       out.emplace_back(change_highlights(words, result["baseline"], shown, result["change"]));
   }

@@ -70,7 +70,7 @@ class FrontierTeller {
                     estimate_cell(words_.remedied_gap(baseline_), gap_format_).text, quality_name_,
                     estimate_cell(quality(audit), quality_format_).text,
                     estimate_cell(quality(baseline_), quality_format_).text)};
-    for (auto& text : cost_sentences(words_, points_[least]["change"]))
+    for (auto& text : cost_sentences(words_, baseline_, audit, points_[least]["change"]))
       finding.paragraphs.push_back(std::move(text));
     finding.paragraphs.emplace_back(
         "A point picked by these figures looks better than it is; compare picks one by "

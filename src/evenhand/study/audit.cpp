@@ -31,6 +31,9 @@ void inherit_options(Job& job) {
   }
   if (roles.groups.empty())
     std::ranges::copy_if(saved.roles.groups, std::back_inserter(roles.groups), present);
+  if (roles.groups.empty() && !saved.roles.groups.empty() && !job.options.scan) {
+    find_column(job.data().names(), saved.roles.groups[0], "With no --group, the model's is used");
+  }
   for (const auto list : {&Roles::bands, &Roles::names}) {
     const std::vector<std::string> own = roles.*list;
     for (const auto& text : saved.roles.*list) {

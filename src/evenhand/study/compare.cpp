@@ -153,7 +153,7 @@ class Comparison {
     } else if (!job_.options.output.empty()) {
       job_.note(
           "No model is recommended, so --output was not written. To save a candidate all the same, "
-          "run its fit command.");
+          "run fit with its --method.");
     }
     Json body = roomy_object();
     body["recommendation"] = {

@@ -20,10 +20,10 @@ Deployment::Deployment(Job& job) : job_(job), saved_(*job.supplied.model), model
     throw InputError("--capacity and --threshold are for models of a binary label.");
   }
   if (asked && model_.promise && !model_.rule.capacity) {
-    throw InputError(
-        fmt::format("The model keeps its {} gap within {} at its own thresholds, and a capacity "
-                    "would undo that. Fit it again with --capacity {}.",
-                    model_.promise->criterion, model_.promise->bound, asked->text()));
+    throw InputError(fmt::format(
+        "The model was fitted to keep its {} gap within {} at its own thresholds, and a capacity "
+        "would undo that. Fit it again with --capacity {}.",
+        model_.promise->criterion, model_.promise->bound, asked->text()));
   }
   if (asked && model_.rule.capacity && asked->text() != model_.rule.capacity->text() &&
       !model_.promise) {
@@ -98,9 +98,10 @@ Buffer<double> Deployment::score(Sample& batch, UnseenCounts& unseen) const {
 
 Model Deployment::at_threshold(double threshold) const {
   if (model_.promise) {
-    throw InputError(fmt::format(
-        "The model keeps its {} gap within {} by its own rule, and --threshold would undo that.",
-        model_.promise->criterion, model_.promise->bound));
+    throw InputError(
+        fmt::format("The model was fitted to keep its {} gap within {} by its own rule, and "
+                    "--threshold would undo that.",
+                    model_.promise->criterion, model_.promise->bound));
   }
   Model model = model_;
   model.rule.threshold = threshold;
@@ -119,11 +120,11 @@ void Deployment::check_places(double people) const {
   const bool same_share = model_.rule.capacity->percent &&
                           std::abs(model_.rule.capacity->amount - share) < 1e-3 * share;
   if (std::abs(places - expected) <= leeway || same_share) return;
-  throw InputError(
-      fmt::format("The model keeps its {} gap within {} at a capacity of {:.4g}%, which is {} of "
-                  "these {} people, not {}. Use that capacity, or fit it again for the new one.",
-                  model_.promise->criterion, model_.promise->bound, share, count_text(expected),
-                  count_text(people), count_text(places)));
+  throw InputError(fmt::format(
+      "The model was fitted to keep its {} gap within {} at a capacity of {:.4g}%, which is {} of "
+      "these {} people, not {}. Use that capacity, or fit it again for the new one.",
+      model_.promise->criterion, model_.promise->bound, share, count_text(expected),
+      count_text(people), count_text(places)));
 }
 
 void Deployment::note_unseen(const UnseenCounts& unseen) const {

@@ -105,6 +105,12 @@ const Criterion& Job::choose_criterion(bool has_label, bool has_scores) {
         fmt::format("--criterion {} is {}for --task regression.{}", name, real ? "not " : "",
                     real ? " Choose mean_parity, error_parity or distribution_parity." : ""));
   }
+  if (!real && options.method.tolerance > 1) {
+    throw InputError(fmt::format(
+        "--tolerance is {}, and no gap between rates can exceed 1. For {} percentage points, give "
+        "{}.",
+        options.method.tolerance, options.method.tolerance, options.method.tolerance / 100));
+  }
   if (criterion.needs_label && !has_label)
     throw InputError(fmt::format("--criterion {} needs the true outcome: give --label.", name));
   if (criterion.basis == Criterion::Basis::scores &&
@@ -144,10 +150,18 @@ Subjects Job::make_subjects(Cohort& cohort, const std::vector<std::string>& colu
   return subjects;
 }
 
-AuditSettings Job::audit_settings(const Subjects& subjects, Values scale, Values weights) const {
+AuditSettings Job::audit_settings(const Subjects& subjects, Values scale, Values weights) {
+  const bool real = subjects.task == Task::regression;
+  const double unit = real ? moments(scale, weights).deviation : 1;
+  if (real && options.method.criterion != "distribution_parity") {
+    note(fmt::format(
+        "The tolerance is {} standard deviations of the {}, which is {:.4g} in its own units.",
+        options.method.tolerance, subjects.labels.empty() ? "prediction" : "label",
+        options.method.tolerance * unit));
+  }
   return {.confidence = options.method.confidence,
           .tolerance = options.method.tolerance,
-          .label_unit = subjects.task == Task::regression ? moments(scale, weights).deviation : 1,
+          .label_unit = unit,
           .references = find_references(subjects.groupings, options.references),
           .seed = options.method.seed};
 }

@@ -77,7 +77,8 @@ void store_pipeline(Json& json, const Model& model, bool without_scorer) {
   if (without_scorer) return;
   const auto* linear = dynamic_cast<const LinearScorer*>(model.scorer.get());
   if (linear == nullptr)
-    throw InputError("A model of your own learner cannot be saved as a model file.");
+    throw InputError(
+        "A model of your own learner cannot be saved as a model file; in Python, pickle it.");
   json["label_scale"] = {{"mean", linear->label.mean}, {"deviation", linear->label.deviation}};
   for (const Vector& block : linear->blocks)
     json["coefficients"].push_back(stored_vector(*model.encoder, block));

@@ -50,7 +50,8 @@ void add_column_options(OptionList& list) {
            "A label value that is the positive outcome. 0/1 and true/false need none.");
   list.add("negative", "V", kStudy, &Roles::negative,
            "A label value that is the negative outcome.");
-  OptionSpec& task = list.add("task", "NAME", kStudy, "One of: binary, multiclass, regression.");
+  OptionSpec& task =
+      list.add("task", "NAME", kStudy, "binary, regression, or for explore and audit multiclass.");
   static const std::vector<std::string> kTasks = {"binary", "multiclass", "regression"};
   task.set = [](Options& options, const std::string& text) {
     const std::string name = option_kinds::parse_text("task", text, {.choices = kTasks});

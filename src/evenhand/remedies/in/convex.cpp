@@ -208,7 +208,9 @@ double held_out_penalty(const Model& model, Sample& rows, const MethodOptions& o
 Method convex_method() {
   return {.name = "convex",
           .stage = "in",
-          .summary = "Penalises score differences between groups among people with like outcomes.",
+          .summary =
+              "Trains the model to give like scores to people with like outcomes, whatever their "
+              "group.",
           .options = {"penalty", "lambda", "separate"},
           .fit = fit_convex,
           .obstacle = convex_obstacle,
