@@ -165,7 +165,7 @@ Audit audit_outcomes(const Subjects& subjects, const Outcomes& outcomes,
         comparer.add_gaps();
         const auto reference =
             at < settings.references.size() ? settings.references[at] : std::nullopt;
-        if (!outcomes.decisions.empty()) {
+        if (!outcomes.decisions.empty() && subjects.task != Task::regression) {
           result.impacts = find_impacts(subjects, result.groups, reference, settings.confidence);
         }
         if (settings.compare_curves)

@@ -9,13 +9,6 @@
 namespace evenhand::report {
 namespace {
 
-View find_by_values(View list, View wanted) {
-  for (const View each : list.items()) {
-    if (each["values"].same_as(wanted["values"])) return each;
-  }
-  return {};
-}
-
 // The two groups at the ends of a gap, each in a sentence.
 std::string ends_of_gap(const Wording& words, View grouping, View gap) {
   const std::string metric = gap["metric"].text();
@@ -58,13 +51,17 @@ std::string size_of_gap(const Wording& words, View gap) {
            format(gap[limit].number()) == format(gap["tolerance"].number());
   };
   const TableCell figure = estimate_cell(gap, blurs("low") || blurs("high") ? significant : format);
+  const std::string in_deviations =
+      words.regression && !gap["metric"].is("distribution")
+          ? fmt::format(" ({} standard deviations)", words.result["options"]["tolerance"].text())
+          : "";
   const bool in_points = words.metric_format(gap["metric"].text()) == percent;
   return fmt::format(
       "The gap is {}{}{}, against a tolerance of {}: {}.{}", figure.text,
       in_points ? fmt::format(", or {:.1f} percentage points", 100 * gap["value"].number()) : "",
       figure.detail.empty() ? ""
                             : fmt::format(" ({} interval {})", words.confidence, figure.detail),
-      significant(gap["tolerance"].number()), gap["verdict"].text(),
+      significant(gap["tolerance"].number()) + in_deviations, gap["verdict"].text(),
       verdict_tone(gap) == Tone::unsure ? " " + what_would_settle(gap) : "");
 }
 

@@ -57,4 +57,11 @@ std::vector<std::string> View::texts() const {
 
 bool View::same_as(View other) const { return *this && other && *json_ == *other.json_; }
 
+View find_by_values(View list, View wanted) {
+  for (const View each : list.items()) {
+    if (each["values"].same_as(wanted["values"])) return each;
+  }
+  return {};
+}
+
 }  // namespace evenhand::report

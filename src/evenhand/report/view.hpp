@@ -39,4 +39,7 @@ class View {
   const Json* json_ = nullptr;
 };
 
+/// The group or stratum in `list` that has the same values as `wanted`.
+View find_by_values(View list, View wanted);
+
 }  // namespace evenhand::report

@@ -150,18 +150,10 @@ Subjects Job::make_subjects(Cohort& cohort, const std::vector<std::string>& colu
   return subjects;
 }
 
-AuditSettings Job::audit_settings(const Subjects& subjects, Values scale, Values weights) {
-  const bool real = subjects.task == Task::regression;
-  const double unit = real ? moments(scale, weights).deviation : 1;
-  if (real && options.method.criterion != "distribution_parity") {
-    note(fmt::format(
-        "The tolerance is {} standard deviations of the {}, which is {:.4g} in its own units.",
-        options.method.tolerance, subjects.labels.empty() ? "prediction" : "label",
-        options.method.tolerance * unit));
-  }
+AuditSettings Job::audit_settings(const Subjects& subjects, Values scale, Values weights) const {
   return {.confidence = options.method.confidence,
           .tolerance = options.method.tolerance,
-          .label_unit = unit,
+          .label_unit = subjects.task == Task::regression ? moments(scale, weights).deviation : 1,
           .references = find_references(subjects.groupings, options.references),
           .seed = options.method.seed};
 }

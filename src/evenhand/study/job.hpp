@@ -38,7 +38,7 @@ struct Job {
                          const Classes& known = {});
 
   /// For regression, tolerances are in standard deviations of `scale`.
-  AuditSettings audit_settings(const Subjects& subjects, Values scale, Values weights);
+  AuditSettings audit_settings(const Subjects& subjects, Values scale, Values weights) const;
 
   /// Drops the inputs that name people or hold free text, judged on `rows`, and returns the rest.
   std::vector<std::string> usable_features(const Cohort& cohort, const std::vector<Input>& inputs,
