@@ -49,13 +49,16 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& tas
   };
 
   if (omp_in_parallel() != 0) {
-    // Threads that have finished their share of the outer loop pick these up.
-    for (std::size_t helper = 1; helper < std::min<std::size_t>(threads, count); ++helper) {
+    // Threads that have finished their share of the outer loop pick these up. A plain taskwait
+// would also wait for the helpers of the loops further out.
+#pragma omp taskgroup
+    {
+      for (std::size_t helper = 1; helper < std::min<std::size_t>(threads, count); ++helper) {
 #pragma omp task default(shared)
+        drain();
+      }
       drain();
     }
-    drain();
-#pragma omp taskwait
   } else {
 #pragma omp parallel num_threads(threads)
     drain();

@@ -158,7 +158,9 @@ Study::Study(Job& job, const std::vector<const Method*>& named) : job_(job) {
       roles.groups.size() == 1 ? roles.groups : roles.remedy_groups;
   material_.task = roles.task;
   material_.classes = everybody.classes;
-  material_.grouping = group_by(material_.cohort, acted_on, Names(roles.names));
+  material_.grouping = roles.groups.size() == 1
+                           ? everybody.groupings[0]
+                           : group_by(material_.cohort, acted_on, Names(roles.names));
   material_.learner = job.supplied.learner;
   if (!acted_on.empty()) {
     const auto same = [&](const Grouping& grouping) {
@@ -175,10 +177,10 @@ Study::Study(Job& job, const std::vector<const Method*>& named) : job_(job) {
       throw InputError(fmt::format("--method {} does not apply: {}.", method->name, why));
   }
 
-  train_ = everybody.take(split.train);
-  train_.expects_every_group = false;  // a group may occur in test rows alone
   test_ = everybody.take(split.test);
-  settings_ = job.audit_settings(everybody, train_.labels, train_.mass.weight);
+  train_ = split.test.empty() ? std::move(everybody) : everybody.take(split.train);
+  train_.expects_every_group = false;  // a group may occur in test rows alone
+  settings_ = job.audit_settings(train_, train_.labels, train_.mass.weight);
   training_.emplace(material_, std::move(split.train));
   held_out_.emplace(material_.cohort, material_.grouping, std::move(split.test));
   if (roles.score.empty() || roles.task != Task::binary) return;
