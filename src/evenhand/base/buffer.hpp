@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "evenhand/base/parallel.hpp"
+
 namespace evenhand {
 
 /// Memory aligned for the widest vector registers. Large blocks ask for huge pages, and are kept
@@ -76,7 +78,12 @@ template <class Container>
 Buffer<typename Container::value_type> take(const Container& values, const Rows& rows) {
   if (values.empty()) return {};
   Buffer<typename Container::value_type> taken(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) taken[i] = values[rows[i]];
+  const auto copy = [&](std::size_t, std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) taken[i] = values[rows[i]];
+  };
+  constexpr std::size_t kWorthAThread = 65536;
+  rows.size() < 2 * kWorthAThread ? copy(0, 0, rows.size())
+                                  : Blocks(rows.size(), kWorthAThread).run(copy);
   return taken;
 }
 
