@@ -187,7 +187,7 @@ Rows = Iterator[Race | Limit]
 
 
 def solver_alone(command: str, data: Path, **options: Any) -> list[float]:
-    """Seconds to encode, to fit the baseline, and to walk the convex path, with no audit."""
+    """Seconds to encode, to fit the baseline, and to fit the method or its path; no audit."""
     _, *words = command_line(command, data, **options)
     words = [word.removeprefix("--") for word in words]
     return [

@@ -78,11 +78,11 @@ def thresholds() -> Rows:
             oxonfair.group_metrics.accuracy, oxonfair.group_metrics.equal_opportunity, 0.02
         )
 
-    work, ours = (
-        "`thresholds`, 1M rows, 5 groups; ours audits too",
-        seconds(lambda: evenhand.fit(table, **options)),
-    )
-    yield Race(work, ours, "error-parity", one_point, 5)
+    search = sum(solver_alone("fit", parquet(table, "scores"), **options))
+    yield Race("`thresholds`, 1M rows, 5 groups", search, "error-parity", one_point, 5)
+    work = "The same by `fit` from pandas, with its audits of remedy and baseline"
+    ours = seconds(lambda: evenhand.fit(table, **options))
+    yield Race(work, ours, "error-parity, no audit", one_point, 5)
     yield Race(
         work, ours, "Fairlearn", seconds(lambda: optimizer.fit(s, y, sensitive_features=g)), None
     )
@@ -190,7 +190,9 @@ def convex() -> Rows:
     data = parquet(table, "adult")
     options: dict[str, Any] = {"label": "y", "group": "g", "test_size": 0}
     for penalty in "individual", "group", "hybrid":
-        encoding, baseline, path = solver_alone("frontier", data, penalty=penalty, **options)
+        encoding, baseline, path = solver_alone(
+            "frontier", data, method="convex", penalty=penalty, **options
+        )
         fits = (encoding + baseline + path) / (encoding + baseline)
         yield Limit(f"20-point path on Adult, {penalty} penalty, in baseline fits", fits, 8, "x")
     ours = seconds(

@@ -1,5 +1,5 @@
 // Times fitting alone, without reading or auditing. Prints the seconds to encode the features, to
-// fit the baseline, and to walk the convex path from there.
+// fit the baseline, and from there to fit the method or to walk its path.
 // Usage: bench_solver fit|frontier DATA [NAME=VALUE...]
 
 #include <fmt/core.h>
@@ -31,26 +31,29 @@ void time_fits(const std::vector<std::string>& words) {
   const Options options = make_options(command, settings);
   const auto source = open_source(options.data, options.read, named_columns(options.roles));
   Job job{command, options, {source.get()}};
-  const Method& method = find_method(command == Command::fit ? "baseline" : "convex");
+  const Method& method = find_method(options.methods.empty() ? "baseline" : options.methods[0]);
   Study study(job, {&method});
 
   double encoding = kInfinity;
   double baseline = kInfinity;
-  double path = kInfinity;
+  double remedy = kInfinity;
   for (int repeat = 0; repeat < 5; ++repeat) {
     Training training(study.material(), study.training().sample().rows());
     MethodOptions chosen = study.options_for(method);
-    time_best(encoding, [&] { training.sample().design_for(training.blank_model(chosen)); });
+    time_best(encoding, [&] {
+      const Model blank = training.blank_model(chosen);
+      if (blank.encoder) training.sample().design_for(blank);
+    });
     time_best(baseline, [&] { training.baseline(chosen); });
-    if (command == Command::fit) continue;
-    time_best(path, [&] {
+    time_best(remedy, [&] {
+      if (command == Command::fit) return void(fit_method(method, training, chosen));
       for (const double lambda : method.strength.path(training, chosen, options.points)) {
         chosen.lambda = lambda;
         fit_method(method, training, chosen);
       }
     });
   }
-  fmt::print("{} {} {}\n", encoding, baseline, path);
+  fmt::print("{} {} {}\n", encoding, baseline, remedy);
 }
 
 }  // namespace

@@ -120,5 +120,6 @@ def test_a_remedy_that_widens_the_gap_says_so_and_who_pays():
     data = public("dropout/data.csv")
     done = run("fit", data, method="group-weight", config=ROOT / "examples/dropout.toml")
     prose = " ".join(done.stdout.split())
-    assert "It widens the gap, from 0.084 to 0.111. The group that pays most is men" in prose
+    assert "It widens the gap, from 0.084 to 0.111." in prose
+    assert "the group that pays most is men" in prose
     assert "goes from 88.8% to 85.9%" in prose

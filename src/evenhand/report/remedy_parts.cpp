@@ -117,7 +117,7 @@ std::string who_pays(const Wording& words, View before, View after) {
         find_by_values(words.remedied(after)["groups"], group)["metrics"][metric]["value"].number();
     if (!(sign * (from - to) > worst)) continue;
     worst = sign * (from - to);
-    payer = fmt::format("The group that pays most is {}: {} goes from {} to {}.",
+    payer = fmt::format("On this criterion, the group that pays most is {}: {} goes from {} to {}.",
                         group["name"].text(), words.meaning(metric),
                         words.metric_format(metric)(from), words.metric_format(metric)(to));
   }
