@@ -5,7 +5,6 @@ import os
 import subprocess
 import tempfile
 import time
-import tomllib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import tomllib
 
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = Path(os.environ.get("EVENHAND_PROGRAM", ROOT / "build/bin/evenhand"))
@@ -49,7 +49,7 @@ def program(command: str, data: Path, **options: Any) -> Any:
 
 
 def cost(words: Sequence[str]) -> tuple[float, float]:
-    """Seconds and peak megabytes of a process. GNU time starts it, so our own size is not counted."""
+    """Seconds and peak megabytes of a process. GNU time starts it, so our size is not counted."""
     record = SCRATCH / "peak"
     start = time.perf_counter()
     execute(["/usr/bin/time", "-f", "%M", "-o", str(record), *words])
