@@ -1,7 +1,7 @@
 """Held-out accuracy and gap of our remedies and the peers', asked for equal opportunity at 0.02.
 
 Every tool gets the same 70/30 splits and a logistic model that does not see the group.
-Usage: quality.py [SEEDS]
+Usage: quality.py [SEEDS [FIRST]]
 """
 
 import logging
@@ -107,7 +107,7 @@ def summarise(name: str, runs: list[Figures]) -> Iterator[list[str]]:
         ]
 
 
-def main(seeds: str = "10") -> None:
+def main(seeds: str = "10", first: str = "0") -> None:
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     tables = {"dropout": dropout(), "COMPAS": compas(), "Adult": adult()}
@@ -115,7 +115,11 @@ def main(seeds: str = "10") -> None:
         row
         for name, table in tables.items()
         for row in summarise(
-            name, [ours(table, seed) | peers(table, seed) for seed in range(int(seeds))]
+            name,
+            [
+                ours(table, seed) | peers(table, seed)
+                for seed in range(int(first), int(first) + int(seeds))
+            ],
         )
     )
     show(

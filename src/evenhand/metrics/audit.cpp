@@ -89,8 +89,8 @@ class GroupComparer {
     for (std::size_t each = 0; each < std::max<std::size_t>(classes, 1); ++each) {
       Family& family = families.emplace_back(
           Family{metric, classes > 0 ? std::optional(each) : std::nullopt, stratum});
-      for (std::size_t group = 0; group < groups.size(); ++group) {
-        const Slice& slice = classes > 0 ? groups[group].classes[each] : groups[group];
+      for (const Slice& group : groups) {
+        const Slice& slice = classes > 0 ? group.classes[each] : group;
         const bool absent = slice.amount.weight == 0 && (stratum || !subjects_.expects_every_group);
         family.members.push_back(absent ? nullptr : slice.find(metric));
       }

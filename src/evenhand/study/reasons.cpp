@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 
 #include "evenhand/base/error.hpp"
@@ -28,8 +30,12 @@ Vector usual_parts(const Encoder& encoder, const Vector& coefficients) {
 
 std::string shown_value(const Column& column, std::size_t row, const Names& names) {
   if (!column.numeric) return names.of(column.name, column.levels[column.codes[row]]);
-  const std::string text =
-      std::isnan(column.numbers[row]) ? "" : fmt::format("{:.10g}", column.numbers[row]);
+  if (std::isnan(column.numbers[row])) return names.of(column.name, {});
+  std::array<char, 32> digits{};
+  const std::string text(digits.data(),
+                         std::to_chars(digits.begin(), digits.end(), column.numbers[row],
+                                       std::chars_format::general, 10)
+                             .ptr);
   return names.of(column.name, {text, text});
 }
 
