@@ -27,7 +27,7 @@ bool parse_exactly(std::string_view text, char mark, double& number) {
   const char* begin = text.data();
   const char* end = begin + text.size();
   const auto [stop, problem] = fast_float::from_chars_advanced(
-      begin, end, number, fast_float::parse_options(fast_float::general, mark));
+      begin, end, number, fast_float::parse_options(fast_float::chars_format::general, mark));
   return problem != std::errc::invalid_argument && stop == end;
 }
 

@@ -156,8 +156,8 @@ ScoreCurve smoothed(const ScoreCurve& curve, double people) {
     weights.insert(weights.end(), {unit * (curve.negatives[to] - curve.negatives[from]),
                                    unit * (curve.positives[to] - curve.positives[from])});
   }
-  Vector ridge(knots.size() + 2, 1.0);
-  ridge.back() = 0;
+  Vector ridge(knots.size() + 1, 1.0);
+  ridge.push_back(0);  // the intercept
   const auto spline =
       LinearLearner(1, ridge).fit({Task::binary, spline_design(middles, knots), labels, weights});
   const Buffer<double> chances = spline->score(spline_design(logits, knots));
