@@ -1,3 +1,4 @@
+import importlib.util
 import os
 import subprocess
 import sys
@@ -42,9 +43,15 @@ def students(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def child_environment():
-    """For a process that must find the built package and program."""
+    """For a process that must find the built package and program, and keep Spark on loopback."""
     folders = [ROOT / "build/bin", os.path.dirname(sys.executable), os.environ["PATH"]]
     return os.environ | {
         "PYTHONPATH": str(ROOT / "build/python"),
         "PATH": os.pathsep.join(map(str, folders)),
+        "PYSPARK_PYTHON": sys.executable,
+        "SPARK_HOME": importlib.util.find_spec("pyspark").submodule_search_locations[0],
+        "SPARK_LOCAL_IP": "127.0.0.1",
+        "SPARK_LOCAL_HOSTNAME": "localhost",
+        "SPARK_SCALA_VERSION": "2.13",
+        "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",  # a quicker start
     }

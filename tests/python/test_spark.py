@@ -2,12 +2,10 @@
 
 import json
 import os
-import sys
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyspark
 import pytest
 from pyspark.sql import SparkSession
 from sklearn.linear_model import LogisticRegression
@@ -20,16 +18,7 @@ AUDIT |= {"bands": {"in.come": [45, 60]}, "exclude": {"region": "west"}}
 
 @pytest.fixture
 def spark(child_environment, monkeypatch, tmp_path):
-    for name, value in {
-        "PYTHONPATH": child_environment["PYTHONPATH"],
-        "PYSPARK_PYTHON": sys.executable,
-        "SPARK_HOME": os.path.dirname(pyspark.__file__),
-        "SPARK_LOCAL_IP": "127.0.0.1",
-        "SPARK_LOCAL_HOSTNAME": "localhost",
-        "SPARK_WORKER_DIR": str(tmp_path),
-        "SPARK_SCALA_VERSION": "2.13",
-        "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",  # a quicker start
-    }.items():
+    for name, value in (child_environment | {"SPARK_WORKER_DIR": str(tmp_path)}).items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(tmp_path)
     settings = {

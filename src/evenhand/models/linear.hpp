@@ -14,9 +14,6 @@ class LinearScorer : public Scorer {
   Buffer<double> score(const Design& design) const override;
   /// The logits, or the predictions of the standardised label.
   Buffer<double> linear(const Design& design) const;
-  const Vector& block_of(std::int32_t group) const {
-    return blocks[blocks.size() == 1 ? 0 : group];
-  }
 
   Task task = Task::binary;
   /// One set of coefficients for all, or one for each group and a last for any other.

@@ -41,7 +41,6 @@ Newton::Newton(MeanLoss loss, Vector ridge, std::shared_ptr<const Symmetric> pen
 Newton::Point Newton::evaluate(Vector coefficients) {
   Point point{std::move(coefficients)};
   point.loss = loss_.evaluate(point.coefficients, point.loss_gradient);
-  ++passes_;
   add_penalties(point);
   return point;
 }
@@ -129,9 +128,8 @@ Solution Newton::conclude(const Vector& last_step) const {
       fail_to_converge();
     }
   }
-  Solution solution{
-      here_.coefficients,
-      {here_.loss + dot(here_.loss_gradient, last_step), l2_, 0, lambda_, 0, passes_}};
+  Solution solution{here_.coefficients,
+                    {here_.loss + dot(here_.loss_gradient, last_step), l2_, 0, lambda_}};
   Vector& w = solution.coefficients;
   add_scaled(w, 1, last_step);
   for (std::size_t j = 0; j < w.size(); ++j)
@@ -141,7 +139,6 @@ Solution Newton::conclude(const Vector& last_step) const {
 }
 
 Solution Newton::solve(double l2, double lambda) {
-  passes_ = 0;
   l2_ = l2;
   lambda_ = lambda;
   const double strength = l2 / loss_.total_weight() * (loss_.task() == Task::regression ? 2 : 1);

@@ -16,8 +16,6 @@ struct FitSummary {
   double lambda = 0;
   /// w'Mw, before it is multiplied by lambda.
   double penalty = 0;
-  /// Passes over the rows.
-  int passes = 0;
 
   /// What the Price of Fairness compares: all but the fairness penalty.
   double objective() const { return loss + l2_term; }
@@ -86,7 +84,6 @@ class Newton {
   int rough_left_ = 5;
   Cholesky factor_;
   std::vector<Update> updates_;
-  int passes_ = 0;
 };
 
 }  // namespace evenhand
