@@ -78,7 +78,8 @@ class Source {
   virtual std::string checksum() = 0;
 };
 
-/// Takes a table of results, a batch at a time. Every batch has the same columns.
+/// Takes a table of results, a batch at a time. Every batch has the same columns. Only the text of
+/// a level is read, and two levels may have the same.
 class Sink {
  public:
   virtual ~Sink() = default;

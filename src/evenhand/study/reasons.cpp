@@ -60,7 +60,14 @@ std::vector<Column> main_reasons(const Model& model, Sample& batch, const Names&
 
   const Design design = batch.design_for(model);
   std::vector<Column> reasons(std::min(kReasons, count));
-  std::vector<LevelIndex> texts(reasons.size());
+  // Nearly every reason differs from the rest, so each row gets a level of its own.
+  for (std::size_t rank = 0; rank < reasons.size(); ++rank) {
+    reasons[rank] = {fmt::format("reason_{}", rank + 1),
+                     false,
+                     {},
+                     Buffer<std::int32_t>(design.rows()),
+                     std::vector<Level>(design.rows())};
+  }
   std::vector<std::pair<std::size_t, double>> entries;
   Vector parts(count + 1);
   Rows order = all_rows(count);
@@ -74,18 +81,15 @@ std::vector<Column> main_reasons(const Model& model, Sample& batch, const Names&
                               [&](auto at) { return std::pair(-std::abs(parts[at]), at); });
     for (std::size_t rank = 0; rank < reasons.size(); ++rank) {
       const std::size_t at = order[rank];
-      const std::string text = std::abs(parts[at]) < 1e-12
-                                   ? ""
-                                   : fmt::format("{} = {} {} the score", inputs[at]->name,
-                                                 shown_value(*inputs[at], row, names),
-                                                 parts[at] > 0 ? "raises" : "lowers");
-      reasons[rank].codes.push_back(texts[rank].code({text, text}));
+      reasons[rank].levels[row].text = std::abs(parts[at]) < 1e-12
+                                           ? ""
+                                           : fmt::format("{} = {} {} the score", inputs[at]->name,
+                                                         shown_value(*inputs[at], row, names),
+                                                         parts[at] > 0 ? "raises" : "lowers");
+      reasons[rank].codes[row] = static_cast<std::int32_t>(row);
     }
   }
-  for (std::size_t rank = 0; rank < reasons.size(); ++rank) {
-    reasons[rank].name = fmt::format("reason_{}", rank + 1);
-    reasons[rank].levels = texts[rank].levels();
-  }
+
   return reasons;
 }
 
