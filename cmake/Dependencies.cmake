@@ -3,7 +3,6 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter)
 
 find_package(OpenMP REQUIRED)
 find_package(fmt REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json 3.10 REQUIRED)

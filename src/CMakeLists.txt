@@ -23,10 +23,9 @@ target_link_libraries(evenhand
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE OpenMP::OpenMP_CXX ICU::uc tomlplusplus::tomlplusplus PkgConfig::Highway PkgConfig::Clp
           PkgConfig::XxHash evenhand_arrow pugixml::pugixml PkgConfig::Zip)
-foreach(headers Eigen3::Eigen Boost::headers FastFloat::fast_float PkgConfig::RapidJson)
+foreach(headers Boost::headers FastFloat::fast_float PkgConfig::RapidJson)
   target_link_libraries(evenhand PRIVATE $<BUILD_INTERFACE:${headers}>)
 endforeach()
-target_compile_definitions(evenhand PRIVATE EIGEN_DONT_PARALLELIZE)
 
 file(GLOB program_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(evenhand_program ${program_sources})

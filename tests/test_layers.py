@@ -24,7 +24,7 @@ def test_includes_point_one_way():
 
 
 def test_headers_outside_io_stay_light():
-    heavy = {"Eigen", "boost", "hwy", "unicode", "CLI", "toml++"}
+    heavy = {"boost", "hwy", "unicode", "CLI", "toml++"}
     for path, layer, name in includes():
         if path.suffix == ".hpp" and layer != "io":
             assert name[0] not in heavy, path
