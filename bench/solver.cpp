@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <chrono>
 
-#include "evenhand/study/study.hpp"
+#include "evenhand/models/linear/encoder.hpp"
+#include "evenhand/study/options/resolve.hpp"
+#include "evenhand/study/study_data.hpp"
 
 namespace {
 
@@ -30,25 +32,29 @@ void time_fits(const std::vector<std::string>& words) {
   }
   const Options options = make_options(command, settings);
   const auto source = open_source(options.data, options.read, named_columns(options.roles));
-  Job job{command, options, {source.get()}};
-  const Method& method = find_method(options.methods.empty() ? "baseline" : options.methods[0]);
-  Study study(job, {&method});
+  const Supplied supplied{source.get()};
+  const Job job{command, resolve_options(command, options, supplied), supplied};
+  const Method& method = *named_methods(command, options, supplied)[0];
+  RunLog log;
+  const StudyData data = prepare_study(job, log, {&method});
 
   double encoding = kInfinity;
   double baseline = kInfinity;
   double remedy = kInfinity;
   for (int repeat = 0; repeat < 5; ++repeat) {
-    Training training(study.material(), study.training().sample().rows());
-    MethodOptions chosen = study.options_for(method);
+    Training training(data.dataset, data.split.train);
+    MethodOptions chosen = data.options_for(method);
     time_best(encoding, [&] {
-      const Model blank = training.blank_model(chosen);
-      if (blank.encoder) training.sample().design_for(blank);
+      if (data.dataset.traits().encodes) encode(training.features());
     });
     time_best(baseline, [&] { training.baseline(chosen); });
     time_best(remedy, [&] {
-      if (command == Command::fit) return void(fit_method(method, training, chosen));
-      for (const double lambda : method.strength.path(training, chosen, options.points)) {
-        chosen.lambda = lambda;
+      if (command == Command::fit) {
+        fit_method(method, training, chosen);
+        return;
+      }
+      for (const double strength : method.strength.path(training, chosen, options.points)) {
+        method.strength.set(training, chosen, strength);
         fit_method(method, training, chosen);
       }
     });

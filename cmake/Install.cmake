@@ -1,4 +1,4 @@
-# `cmake --install`: the program, the library, its headers and a package for find_package.
+# `cmake --install`: the program, the library, its public headers and a package for find_package.
 # A wheel holds only what python/CMakeLists.txt installs.
 if(SKBUILD)
   return()
@@ -12,7 +12,7 @@ if(EVENHAND_PYARROW_DIR)
 endif()
 install(TARGETS evenhand_program)
 install(TARGETS evenhand EXPORT evenhandTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY src/evenhand TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
+install(DIRECTORY include/evenhand TYPE INCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/evenhand)
 get_target_property(arrow_libraries evenhand_arrow INTERFACE_LINK_LIBRARIES)

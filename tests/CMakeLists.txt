@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 # One test program for each folder of src/evenhand.
-foreach(layer base stats data metrics models remedies io study report)
+foreach(layer base stats data metrics models remedies results analyses io study report)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*_test.cpp)
   if(NOT sources)
     continue()
@@ -16,4 +16,5 @@ foreach(layer base stats data metrics models remedies io study report)
 endforeach()
 
 target_link_libraries(io_test PRIVATE evenhand_arrow)
+add_subdirectory(plugins)
 add_subdirectory(fuzz)

@@ -153,7 +153,8 @@ class FairEstimator(BaseEstimator):  # type: ignore[misc]
             message = str(error)
             for ours, theirs in _VOCABULARY.items():
                 message = message.replace(ours, theirs)
-            raise type(error)(message) from None
+            error.args = (message,)
+            raise
         self.model_: Model = self.result_.model
         _warn_of(self.result_.notes)
 

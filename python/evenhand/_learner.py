@@ -1,11 +1,13 @@
 """A scikit-learn estimator behind the library's learner interface."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone, is_classifier
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
@@ -20,6 +22,8 @@ class Scorer:
     fitted: Any
     real: bool
     takes_sparse: bool
+    #: None if the estimator does not say.
+    converged: bool | None = None
 
     def __call__(self, rows: Any) -> Vector:
         found = self.fitted.predict(rows) if self.real else self.fitted.predict_proba(rows)[:, 1]
@@ -40,6 +44,26 @@ def _weight_keyword(estimator: Any) -> str:
     return "sample_weight"
 
 
+def _stopped_by_itself(fitted: Any) -> bool:
+    """Whether an iterative estimator met its own test before its limit."""
+    if isinstance(fitted, Pipeline):
+        return _stopped_by_itself(fitted.steps[-1][1])
+    steps, limit = getattr(fitted, "n_iter_", None), getattr(fitted, "max_iter", None)
+    return steps is not None and limit is not None and bool(np.max(steps) < limit)
+
+
+def _fit(estimator: Any, rows: Any, labels: NDArray[Any], weighting: dict[str, Any]) -> bool | None:
+    """Fits it, and returns whether it converged. Its warnings reach the user as they would."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ConvergenceWarning)
+        estimator.fit(rows, labels, **weighting)
+    for each in caught:
+        warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
+    if any(issubclass(each.category, ConvergenceWarning) for each in caught):
+        return False
+    return True if _stopped_by_itself(estimator) else None
+
+
 class Learner:
     def __init__(self, estimator: Any) -> None:
         self.estimator = clone(estimator)
@@ -56,5 +80,5 @@ class Learner:
             )
         fitted = clone(self.estimator)
         weighting = {} if weights is None else {_weight_keyword(fitted): weights}
-        fitted.fit(rows, labels if real else labels.astype(np.int64), **weighting)
-        return Scorer(fitted, real, self.takes_sparse)
+        converged = _fit(fitted, rows, labels if real else labels.astype(np.int64), weighting)
+        return Scorer(fitted, real, self.takes_sparse, converged)

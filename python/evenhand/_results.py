@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from evenhand import _calls, _native
-from evenhand._errors import InputError, in_keywords
+from evenhand._errors import InputError
 from evenhand._frames import Json, gap_rows, group_rows, model_row
 from evenhand._record import Record
 from evenhand._settings import as_settings, as_text, is_several, takes_options
@@ -90,7 +90,7 @@ class _Outcome(Record):
     @property
     def notes(self) -> list[str]:
         """What the program would write to standard error."""
-        return [in_keywords(note) for note in self._json["notes"]]
+        return self._finished.result.notes()
 
 
 class Result(_Outcome):

@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from evenhand import _native
-from evenhand._errors import InputError, in_keywords, keyword
+from evenhand._errors import InputError
+from evenhand._native import keyword
 
 Settings = dict[str, list[str]]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -102,7 +103,7 @@ def describe(names: Iterable[str]) -> str:
         kind: str = option.kind if option.placeholder != "COL" else "column"
         kind = "bool" if kind == "flag" else kind + (", or several" if option.repeated else "")
         default = f", default {option.default[0]}" if option.default else ""
-        explained = textwrap.indent(textwrap.fill(in_keywords(option.help), 84), "    ")
+        explained = textwrap.indent(textwrap.fill(option.help, 84), "    ")
         entries.append(f"{name} : {kind}{default}\n{explained}")
     return "\n".join(entries)
 

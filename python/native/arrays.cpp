@@ -15,7 +15,7 @@ std::function<nb::object()> dense_rows(const Design& design) {
   const std::size_t rows = design.rows();
   const std::size_t width = design.columns() - 1;
   const auto values = std::make_shared<Buffer<double>>(rows * width);
-  Blocks(rows, 2048).run([&](std::size_t, std::size_t begin, std::size_t end) {
+  Partition(rows, 2048).run([&](std::size_t, std::size_t begin, std::size_t end) {
     Entries entries;
     for (std::size_t row = begin; row < end; ++row) {
       double* out = values->data() + row * width;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "evenhand/base/buffer.hpp"
-#include "evenhand/data/design.hpp"
+#include "evenhand/models/linear/design.hpp"
 
 namespace evenhand::python {
 

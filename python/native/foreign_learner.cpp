@@ -1,7 +1,8 @@
 #include "foreign_learner.hpp"
 
 #include "arrays.hpp"
-#include "attendant.hpp"
+#include "calling_thread.hpp"
+#include "evenhand/models/linear/encoder.hpp"
 
 namespace evenhand::python {
 namespace {
@@ -24,12 +25,17 @@ class Foreign {
 
 class ForeignScorer : public Scorer, public Foreign {
  public:
-  using Foreign::Foreign;
+  explicit ForeignScorer(nb::handle given) : Foreign(given) {
+    if (const nb::object said = given.attr("converged"); !said.is_none())
+      converged_ = nb::cast<bool>(said);
+  }
 
-  Buffer<double> score(const Design& design) const override {
+  ScorerSummary describe(const ScorerContext& /*model*/) const override { return {converged_}; }
+
+  Buffer<double> score(const FeatureTable& table) const override {
     Buffer<double> scores;
-    if (design.rows() == 0) return scores;
-    const auto rows = export_design(design, takes_sparse);
+    if (table.rows() == 0) return scores;
+    const auto rows = export_design(encode(table), takes_sparse);
     call_python([&] {
       const auto found =
           nb::cast<nb::ndarray<const double, nb::ndim<1>, nb::c_contig>>(object(rows()));
@@ -37,27 +43,30 @@ class ForeignScorer : public Scorer, public Foreign {
     });
     return scores;
   }
+
+ private:
+  std::optional<bool> converged_;
 };
 
 class ForeignLearner : public Learner, public Foreign {
  public:
   using Foreign::Foreign;
 
-  std::shared_ptr<const Scorer> fit(const Lesson& lesson) const override {
-    const auto rows = export_design(lesson.design, takes_sparse);
+  std::shared_ptr<const Scorer> fit(const TrainingSet& training) const override {
+    const auto rows = export_design(encode(training.features), takes_sparse);
     const auto copy = [](Values values) {
       if (values.empty()) return nb::object(nb::none());
       return to_numpy(Buffer<double>(values.begin(), values.end()), {values.size()});
     };
     std::shared_ptr<const Scorer> scorer;
     call_python([&] {
-      scorer = wrap_scorer(object(rows(), copy(lesson.labels), copy(lesson.weights),
-                                  lesson.task == Task::regression));
+      scorer = wrap_scorer(object(rows(), copy(training.labels), copy(training.weights),
+                                  training.task == Task::regression));
     });
     return scorer;
   }
 
-  bool thread_safe() const override { return false; }
+  LearnerTraits traits() const override { return {.encodes = true}; }
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include "evenhand/models/learner.hpp"
 
 /// The learner interface over the classes of evenhand/_learner.py. These functions need the GIL,
-/// and what they return works only inside `attend`.
+/// and what they return works only inside `run_beside_python`.
 namespace evenhand::python {
 
 /// Null for None.

@@ -11,16 +11,17 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "attendant.hpp"
+#include "calling_thread.hpp"
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/version.hpp"
 #include "evenhand/io/files.hpp"
 #include "evenhand/io/stream.hpp"
 #include "evenhand/metrics/criteria.hpp"
 #include "evenhand/report/report.hpp"
-#include "evenhand/study/column_use.hpp"
-#include "evenhand/study/model_file.hpp"
-#include "evenhand/study/model_json.hpp"
+#include "evenhand/results/result_json.hpp"
+#include "evenhand/study/model_file/saved_model.hpp"
+#include "evenhand/study/options/column_use.hpp"
+#include "evenhand/study/options/option_values.hpp"
 #include "evenhand/study/run.hpp"
 #include "foreign_learner.hpp"
 
@@ -86,22 +87,36 @@ Result run_call(const Call& call, nb::handle data, nb::handle test, const HeldMo
   const GivenTable given_data(data);
   const GivenTable given_test(test);
   Result result;
-  attend([&] {
+  run_beside_python([&] {
     if (!options.report.empty()) check_report_path(options.report);
     const auto rows = given_data.open(summed ? "the table of counts" : "the table", options);
     const auto held_out = given_test.open("the test table", options);
     supplied.data = rows.get();
     supplied.test = held_out.get();
     result = run(call.command, options, supplied);
-    if (!options.report.empty()) write_report(*result.json, options.report, options.min_cell);
+    if (!options.report.empty()) write_report(*result.typed, options.report, options.min_cell);
   });
   return result;
 }
 
+// An option's Python name: `test_size`, `lambda_`.
+std::string keyword_of(std::string_view option) {
+  std::string keyword(option);
+  std::ranges::replace(keyword, '-', '_');
+  return keyword == "lambda" ? "lambda_" : keyword;
+}
+
+std::string as_keyword(std::string_view option, std::string_view /*placeholder*/) {
+  return "`" + keyword_of(option) + "`";
+}
+
 void raise_in_python(const std::exception_ptr& thrown, void*) {
   const auto raise = [](const char* kind, const Error& error) {
-    const nb::object made = nb::module_::import_("evenhand._errors")
-                                .attr("from_library")(kind, nb::bytes(error.what()));
+    const Message& message = error.message();
+    const nb::object made =
+        nb::module_::import_("evenhand._errors")
+            .attr("from_library")(kind, nb::bytes(message.text(as_keyword).c_str()), message.code,
+                                  message.options());
     PyErr_SetObject(made.type().ptr(), made.ptr());
   };
   try {
@@ -132,6 +147,7 @@ void bind_options(nb::module_& module) {
         return option.serves(find_command(command).command);
       });
   module.def("options", [] { return std::vector(option_table().begin(), option_table().end()); });
+  module.def("keyword", keyword_of);
   module.def("reject_option", [](std::string_view command, std::string_view name) {
     reject_option(find_command(command).command, name);
   });
@@ -165,7 +181,7 @@ void bind_model(nb::module_& module) {
                    [](const HeldModel& model) { return model.saved->model.needs_group(); })
       .def_prop_ro("needs_group",
                    [](const HeldModel& model) {
-                     return reads_group(model.saved->model, model.saved->roles);
+                     return model.saved->model.reads_group(model.saved->roles.groups);
                    })
       .def_prop_ro(
           "has_capacity",
@@ -198,19 +214,27 @@ void bind_result(nb::module_& module) {
            })
       .def("__setstate__",
            [](Result& result, const nb::tuple& state) {
+             const auto typed = std::make_shared<const TypedResult>(
+                 read_result(Json::parse(nb::cast<std::string>(state[0]))));
              new (&result)
-                 Result{std::make_shared<const Json>(Json::parse(nb::cast<std::string>(state[0]))),
+                 Result{ResultJson(typed),
                         state[2].is_none() ? nullptr : nb::cast<HeldModel>(state[2]).saved,
-                        nb::cast<int>(state[1])};
+                        nb::cast<int>(state[1]), typed};
            })
       .def_ro("status", &Result::status)
       .def_prop_ro("model",
                    [](const Result& result) {
                      return result.model ? std::optional(HeldModel{result.model}) : std::nullopt;
                    })
-      .def("json", [](const Result& result) { return result.json->dump(); })
-      .def("text", [](const Result& result) { return render_terminal(*result.json, {}); })
-      .def("html", [](const Result& result) { return render_html_fragment(*result.json); });
+      .def("json", [](const Result& result) { return result_json(*result.typed).dump(); })
+      .def("notes",
+           [](const Result& result) {
+             Texts texts;
+             for (const Message& note : result.typed->notes) texts.push_back(note.text(as_keyword));
+             return texts;
+           })
+      .def("text", [](const Result& result) { return render_terminal(*result.typed, {}); })
+      .def("html", [](const Result& result) { return render_html_fragment(*result.typed); });
 }
 
 void bind_call(nb::module_& module) {
@@ -238,8 +262,8 @@ void bind_call(nb::module_& module) {
       .def("values",
            [](const Call& call, std::string_view name) {
              if (name == "data") return Texts(call.options.data.empty() ? 0 : 1, call.options.data);
-             const auto found = std::ranges::find(option_table(), name, &OptionSpec::name);
-             return found == option_table().end() ? Texts() : found->get(call.options);
+             const OptionSpec* found = find_option(name);
+             return found == nullptr ? Texts() : found->get(call.options);
            })
       .def(
           "named_among",
@@ -256,7 +280,7 @@ void bind_call(nb::module_& module) {
         const Options& options = call.options;
         check_report_path(options.report);
         check_output(options.report, inputs);
-        attend([&] { write_report(*result.json, options.report, options.min_cell); });
+        run_beside_python([&] { write_report(*result.typed, options.report, options.min_cell); });
       });
 }
 

@@ -17,7 +17,7 @@ std::optional<Invocation> parse_arguments(int count, const char* const* words) {
     fmt::print("evenhand {}\n", version());
     return std::nullopt;
   }
-  if (first.empty()) throw InputError("Name a command.\n\n" + program_help());
+  if (first.empty()) throw InputError("bad_usage", "Name a command.\n\n{}", program_help());
   if (first == "--help" || first == "-h" || first == "help") {
     fmt::print("{}", count > 2 ? command_help(find_command(words[2])) : program_help());
     return std::nullopt;
@@ -40,7 +40,7 @@ std::optional<Invocation> parse_arguments(int count, const char* const* words) {
     fmt::print("{}", command_help(command));
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    throw InputError(error.what());
+    throw InputError("bad_usage", "{}", error.what());
   }
 
   Settings settings;
@@ -55,10 +55,10 @@ std::optional<Invocation> parse_arguments(int count, const char* const* words) {
     if (word != "--") settings["data"].push_back(word);
   }
   if (settings["data"].size() > 1) {
-    throw InputError(
-        fmt::format("{} reads one file, and was given {}. Put quotes around a name with spaces, "
-                    "and repeat an option for each of its values.",
-                    command.name, quote_all(settings["data"])));
+    throw InputError("bad_usage",
+                     "{} reads one file, and was given {}. Put quotes around a name with spaces, "
+                     "and repeat an option for each of its values.",
+                     command.name, quote_all(settings["data"]));
   }
   return Invocation{command.command, make_options(command.command, settings)};
 }

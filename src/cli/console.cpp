@@ -9,8 +9,8 @@
 #include <cstdlib>
 
 #include "evenhand/base/text.hpp"
-#include "evenhand/report/plain_text.hpp"
-#include "evenhand/report/wording.hpp"
+#include "evenhand/report/pages/wording.hpp"
+#include "evenhand/report/render/plain_text.hpp"
 
 namespace evenhand::cli {
 namespace {
@@ -42,7 +42,7 @@ TerminalStyle output_style() {
           is_capable_terminal(STDOUT_FILENO) && environment("NO_COLOR").empty()};
 }
 
-void tell(std::string_view prefix, std::string_view message) {
+void print_aside(std::string_view prefix, std::string_view message) {
   write_error(fmt::format("{}{}\n", prefix, report::printable_lines(message)));
 }
 

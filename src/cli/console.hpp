@@ -14,7 +14,7 @@ namespace evenhand::cli {
 TerminalStyle output_style();
 
 /// Writes a line to standard error, with users' text in it made harmless.
-void tell(std::string_view prefix, std::string_view message);
+void print_aside(std::string_view prefix, std::string_view message);
 
 /// A bar on standard error, if that is a terminal, once the work has taken a second.
 class ProgressBar {

@@ -50,7 +50,8 @@ std::string command_help(const CommandSpec& command) {
     text += help_entry(
         fmt::format("--{} {}{}", option.name, option.placeholder, option.repeated ? "..." : ""),
         usual.empty() ? option.help : fmt::format("{} Default: {}.", option.help, usual[0]), 27);
-    for (const Method& method : option.name == "method" ? methods() : std::span<const Method>()) {
+    if (option.name != "method") continue;
+    for (const Method& method : methods()) {
       text += help_entry(fmt::format("    {}", method.name), method.summary, 27);
     }
   }

@@ -10,8 +10,9 @@
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/monitor.hpp"
 #include "evenhand/io/files.hpp"
-#include "evenhand/report/plain_text.hpp"
+#include "evenhand/report/render/plain_text.hpp"
 #include "evenhand/report/report.hpp"
+#include "evenhand/results/result_json.hpp"
 #include "evenhand/study/run.hpp"
 
 namespace evenhand::cli {
@@ -41,7 +42,7 @@ int run_program(int count, const char* const* words) {
   const MonitorScope scope(&monitor);
   const auto invocation = parse_arguments(count, words);
   if (!invocation) {
-    if (std::fflush(stdout) != 0) throw Error("cannot write standard output.");
+    if (std::fflush(stdout) != 0) throw Error("cannot_write", "cannot write standard output.");
     return 0;
   }
   const Options& options = invocation->options;
@@ -49,19 +50,19 @@ int run_program(int count, const char* const* words) {
 
   const Result result = run_with_progress(*invocation);
   monitor.on_progress = nullptr;
-  const Json& json = *result.json;
-  for (const auto& note : json.at("notes"))
-    tell("Note: ", report::printable(note.get<std::string>()));
-  if (!options.report.empty()) write_report(json, options.report, options.min_cell);
+  const TypedResult& found = *result.typed;
+  for (const Message& note : found.notes) print_aside("Note: ", report::printable(note.text()));
+  if (!options.report.empty()) write_report(found, options.report, options.min_cell);
   if (options.json) {
     // On a terminal, escapes keep users' text harmless and leave the JSON's meaning as it is.
     const bool escaped = isatty(STDOUT_FILENO) != 0;
-    write_file("-", json.dump(2, ' ', escaped, Json::error_handler_t::replace) + "\n");
+    write_file("-",
+               result_json(found).dump(2, ' ', escaped, Json::error_handler_t::replace) + "\n");
   } else if (invocation->command != Command::predict) {
-    write_file("-", render_terminal(json, output_style()));
+    write_file("-", render_terminal(found, output_style()));
   }
-  if (result.model && !options.output.empty()) tell("Model: ", options.output);
-  if (!options.report.empty()) tell("Report: ", options.report);
+  if (result.model && !options.output.empty()) print_aside("Model: ", options.output);
+  if (!options.report.empty()) print_aside("Report: ", options.report);
   return result.status;
 }
 
@@ -76,7 +77,7 @@ int main(int count, char** words) {
   } catch (const Cancelled&) {
     return cli::kInterrupted;
   } catch (const InputError& error) {
-    cli::tell("evenhand: ", error.what());
+    cli::print_aside("evenhand: ", error.what());
     return 2;
   } catch (const std::bad_alloc&) {
     std::fputs(
@@ -85,7 +86,7 @@ int main(int count, char** words) {
         stderr);
     return 1;
   } catch (const std::exception& error) {
-    cli::tell("evenhand: ", error.what());
+    cli::print_aside("evenhand: ", error.what());
     return 1;
   }
 }

@@ -48,7 +48,8 @@ TEST(Design, EqualsTheDenseMatrixOnEveryInstructionSet) {
     SCOPED_TRACE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
     Random random(1, "test");
-    for (const Layout& layout : {Layout{{}, 1}, Layout{{}, 14}, Layout{{9, 4, 2}, 3}}) {
+    for (const DesignLayout& layout :
+         {DesignLayout{{}, 1}, DesignLayout{{}, 14}, DesignLayout{{9, 4, 2}, 3}}) {
       for (const std::size_t count : {5, 256, 777}) {
         const auto [design, rows] = random_design(layout, count, random);
         expect_dense_results(design, rows, random);

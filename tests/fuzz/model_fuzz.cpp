@@ -5,7 +5,7 @@
 
 #include "evenhand/base/random.hpp"
 #include "evenhand/io/stream.hpp"
-#include "evenhand/study/model_file.hpp"
+#include "evenhand/study/model_file/saved_model.hpp"
 #include "evenhand/study/run.hpp"
 #include "fuzz/fuzz.hpp"
 #include "io/reading.hpp"

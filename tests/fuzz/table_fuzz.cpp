@@ -1,6 +1,6 @@
 // Finding the header and the rows of delimited text and JSON Lines.
 
-#include "evenhand/io/csv_grid.hpp"
+#include "evenhand/io/csv/csv_grid.hpp"
 #include "fuzz/read_all.hpp"
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

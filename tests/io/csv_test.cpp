@@ -2,7 +2,7 @@
 
 #include "evenhand/base/monitor.hpp"
 #include "evenhand/base/random.hpp"
-#include "evenhand/io/csv_grid.hpp"
+#include "evenhand/io/csv/csv_grid.hpp"
 #include "io/reading.hpp"
 
 namespace evenhand::testing {

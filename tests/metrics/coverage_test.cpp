@@ -155,21 +155,21 @@ TEST(GapInterval, IsAboutAsNarrowAsNewcombes) {
 }
 
 // Groups that are alike in every way, of unequal sizes, with a score that has some skill.
-std::pair<Subjects, Outcomes> alike_groups(Task task, Random& random) {
-  Subjects subjects{task, {{{"0"}, "no"}, {{"1"}, "yes"}}};
-  Grouping& grouping = subjects.groupings.emplace_back(Grouping{{"g"}, std::vector<Group>(3)});
+std::pair<Population, Outcomes> alike_groups(Task task, Random& random) {
+  Population population{task, {{{"0"}, "no"}, {{"1"}, "yes"}}};
+  Grouping& grouping = population.groupings.emplace_back(Grouping{{"g"}, std::vector<Group>(3)});
   Outcomes outcomes;
   for (const auto& [group, size] : {std::pair{0, 400}, {1, 60}, {2, 25}}) {
-    for (int person = 0; person < size; ++person, ++subjects.rows) {
+    for (int person = 0; person < size; ++person, ++population.rows) {
       const double score = random.normal();
       const double label = score + random.normal();
       grouping.codes.push_back(group);
-      subjects.labels.push_back(task == Task::regression ? label : label > 0.3 ? 1 : 0);
+      population.labels.push_back(task == Task::regression ? label : label > 0.3 ? 1 : 0);
       outcomes.decisions.push_back(task == Task::regression ? score : score > 0.2 ? 1 : 0);
       outcomes.scores.push_back(score);
     }
   }
-  return {subjects, outcomes};
+  return {population, outcomes};
 }
 
 TEST(EveryCriterion, RaisesFewAlarmsAmongGroupsThatAreAlike) {
@@ -178,10 +178,10 @@ TEST(EveryCriterion, RaisesFewAlarmsAmongGroupsThatAreAlike) {
   std::map<std::string_view, double> alarms;
   for (int run = 0; run < kRuns; ++run) {
     for (const Task task : {Task::binary, Task::regression}) {
-      const auto [subjects, outcomes] = alike_groups(task, random);
+      const auto [population, outcomes] = alike_groups(task, random);
       const AuditSettings settings{
           .tolerance = 0, .compare_curves = true, .seed = static_cast<std::uint64_t>(run)};
-      const GroupingAudit found = audit_outcomes(subjects, outcomes, settings).groupings[0];
+      const GroupingAudit found = audit_outcomes(population, outcomes, settings).groupings[0];
       for (const Gap& gap : found.gaps)
         alarms[gap.criterion] += gap.verdict == Verdict::exceeds ? 1.0 / kRuns : 0;
       alarms["abroca"] +=
@@ -197,17 +197,17 @@ TEST(EveryCriterion, RaisesFewAlarmsAmongGroupsThatAreAlike) {
 TEST(PairedCost, HoldsItsLevelWhenFewDecisionsChange) {
   constexpr int kRuns = 2000;
   Random random(4, "paired");
-  const Subjects subjects{Task::binary, {}, 200, Buffer<double>(200, 1.0)};
+  const Population population{Task::binary, {}, 200, Buffer<double>(200, 1.0)};
   double covered = 0;
   for (int run = 0; run < kRuns; ++run) {
     Buffer<double> before;
     Buffer<double> after;
-    for (std::size_t row = 0; row < subjects.rows; ++row) {
+    for (std::size_t row = 0; row < population.rows; ++row) {
       const double draw = random.uniform();  // 2% turn wrong and 0.5% turn right
       before.push_back(draw < 0.02 || draw > 0.3 ? 1 : 0);
       after.push_back(draw > 0.295 ? 1 : 0);
     }
-    const Interval limits = added_error(subjects, before, after, {}, 0.95);
+    const Interval limits = added_error(population, before, after, {}, 0.95);
     covered += limits.low <= 0.015 && 0.015 <= limits.high ? 1.0 / kRuns : 0;
   }
   EXPECT_GE(covered, 0.93);

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "evenhand/models/newton.hpp"
+#include "evenhand/models/linear/newton.hpp"
 #include "support/designs.hpp"
 
 namespace evenhand {
@@ -14,8 +14,8 @@ using namespace testing_support;
 // Categories make the matrix singular, since each feature's columns add up to the intercept's.
 TEST(Cholesky, SolvesConsistentSystemsEvenWhenSingular) {
   Random random(1, "test");
-  for (const Layout& layout :
-       {Layout{{}, 70}, Layout{{45, 20}, 50}, Layout{{3}, 1}, Layout{{90, 80}, 300}}) {
+  for (const DesignLayout& layout : {DesignLayout{{}, 70}, DesignLayout{{45, 20}, 50},
+                                     DesignLayout{{3}, 1}, DesignLayout{{90, 80}, 300}}) {
     const Symmetric matrix = random_design(layout, 1500, random).design.gram({});
     const Vector right = matrix.times(random_vector(matrix.size(), random));
     const Vector solution = Cholesky(matrix, Vector(matrix.size(), 1e-8)).solve(right);

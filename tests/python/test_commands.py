@@ -187,3 +187,10 @@ def test_help_lists_each_keyword():
 def test_the_classifier_has_each_remedy_s_options():
     wanted = {name for name, option in options_of("fit").items() if option.section == "Remedies"}
     assert wanted <= {field.name for field in fields(evenhand.FairClassifier)}
+
+
+def test_an_error_spells_options_as_keywords_and_leaves_users_text_alone(loans):
+    with pytest.raises(evenhand.InputError) as raised:
+        evenhand.fit(loans, label="repaid", remedy_group="--seed")
+    assert str(raised.value).startswith("`remedy_group`: there is no column '--seed'.")
+    assert (raised.value.code, raised.value.options) == ("unknown_column", ("remedy_group",))

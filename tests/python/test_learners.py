@@ -1,11 +1,13 @@
 """The user's own estimator behind the library's learner interface."""
 
+import pickle
 import threading
 
 import numpy as np
 import pytest
 from lightgbm import LGBMClassifier
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -78,3 +80,15 @@ def test_its_model_has_no_model_file(loans, tmp_path):
     with pytest.raises(evenhand.InputError, match="your own learner"):
         model.save(tmp_path / "model.json")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_converged_says_what_happened_to_it(loans):
+    def converged(learner):
+        return evenhand.fit(loans, estimator=learner, **FIT)["model"]["converged"]
+
+    assert converged(make_pipeline(LogisticRegression())) is True
+    assert converged(KNeighborsClassifier()) is None
+    with pytest.warns(ConvergenceWarning):
+        cut_short = evenhand.fit(loans, estimator=LogisticRegression(max_iter=1), **FIT)
+    assert cut_short["model"]["converged"] is False
+    assert "stopped before it converged" in repr(pickle.loads(pickle.dumps(cut_short)))

@@ -5,7 +5,10 @@
 
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/random.hpp"
-#include "evenhand/remedies/method.hpp"
+#include "evenhand/models/given_scores.hpp"
+#include "evenhand/models/linear/linear_learner.hpp"
+#include "evenhand/models/linear/linear_scorer.hpp"
+#include "evenhand/remedies/bound.hpp"
 
 namespace evenhand {
 namespace {
@@ -15,32 +18,33 @@ namespace {
 constexpr std::array kPositiveMeans = {2.0, 1.2, 1.6};
 constexpr std::array kBaseRates = {0.5, 0.3, 0.4};
 
-Material draw_material(const std::vector<int>& sizes, bool trained, Random& random) {
-  Material material{Task::binary, {{{"0"}, "no"}, {{"1"}, "yes"}}};
-  Cohort& cohort = material.cohort;
+Dataset draw_dataset(const std::vector<int>& sizes, bool trained, Random& random) {
+  Dataset dataset{Task::binary, {{{"0"}, "no"}, {{"1"}, "yes"}}};
+  Cohort& cohort = dataset.cohort;
   Column x{"x", true};
-  material.grouping.columns = {"g"};
+  dataset.grouping.columns = {"g"};
   for (std::size_t group = 0; group < sizes.size(); ++group) {
     const std::string name = std::to_string(group);
-    material.grouping.groups.push_back({{{name, name}}, name});
+    dataset.grouping.groups.push_back({{{name, name}}, name});
     for (int person = 0; person < sizes[group]; ++person, ++cohort.rows) {
       const double label = random.uniform() < kBaseRates[group] ? 1 : 0;
-      material.grouping.codes.push_back(static_cast<std::int32_t>(group));
+      dataset.grouping.codes.push_back(static_cast<std::int32_t>(group));
       cohort.label.numbers.push_back(label);
       x.numbers.push_back(label * kPositiveMeans[group] + random.normal());
     }
   }
-  if (trained) material.features = {"x"};
+  dataset.learner = trained ? linear_learner() : given_scores_learner();
+  if (trained) dataset.features = {"x"};
   (trained ? cohort.inputs.emplace_back() : cohort.score) = x;
-  return material;
+  return dataset;
 }
 
 double true_tpr_gap(const Model& model) {
   Vector rates;
   for (std::size_t group = 0; group < model.groups.size(); ++group) {
     double cut = model.rule.group_cuts[group][0].threshold;
-    if (const auto* scorer = dynamic_cast<const LinearScorer*>(model.scorer.get())) {
-      const Feature& x = model.encoder->features()[0];
+    if (const auto* scorer = as_linear(model.scorer.get())) {
+      const Feature& x = model.schema->features()[0];
       cut = x.center + x.scale * (logit(cut) - scorer->blocks[0][1]) / scorer->blocks[0][0];
     }
     rates.push_back(normal_tail(cut - kPositiveMeans[group]));
@@ -56,14 +60,13 @@ struct Outcome {
 Outcome try_many(const std::vector<int>& sizes, double bound, bool trained, bool certify,
                  int runs) {
   Random random(1, "certify");
-  const MethodOptions options{.method = "thresholds",
-                              .criterion = "equal_opportunity",
-                              .tolerance = bound,
-                              .certify = certify};
+  MethodOptions options{
+      .method = "thresholds", .criterion = "equal_opportunity", .tolerance = bound};
+  options.own.edit<BoundOptions>().certify = certify;
   Outcome outcome;
   for (int run = 0; run < runs; ++run) {
-    const Material material = draw_material(sizes, trained, random);
-    Training training(material, all_rows(material.cohort.rows));
+    const Dataset dataset = draw_dataset(sizes, trained, random);
+    Training training(dataset, all_rows(dataset.cohort.rows));
     try {
       outcome.held +=
           true_tpr_gap(fit_method(find_method("thresholds"), training, options)) <= bound ? 1 : 0;

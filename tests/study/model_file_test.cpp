@@ -1,4 +1,4 @@
-#include "evenhand/study/model_file.hpp"
+#include "evenhand/study/model_file/saved_model.hpp"
 
 #include <gtest/gtest.h>
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "evenhand/base/random.hpp"
-#include "evenhand/data/design.hpp"
+#include "evenhand/models/linear/design.hpp"
 
 namespace evenhand::testing_support {
 
@@ -13,7 +13,7 @@ struct KnownDesign {
   std::vector<Vector> rows;
 };
 
-inline KnownDesign random_design(const Layout& layout, std::size_t count, Random& random) {
+inline KnownDesign random_design(const DesignLayout& layout, std::size_t count, Random& random) {
   std::vector<Vector> rows(count, Vector(layout.columns()));
   std::vector<std::vector<std::int32_t>> levels(count);
   for (std::size_t row = 0; row < count; ++row) {

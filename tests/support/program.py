@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -9,14 +10,26 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("EVENHAND_PROGRAM", ROOT / "build/bin/evenhand"))
+#: The same, with the learner and the remedy of tests/plugins.
+WITH_TOYS = PROGRAM.with_name("evenhand_with_toys")
+NO_DATA = "the public data sets are absent"
 DATA = Path(os.environ.get("EVENHAND_DATA", ROOT.parent / "shared/data"))
 
 
 def public(name):
     """The path of a public data set. Skips the test where the whole folder is absent."""
     if not DATA.is_dir():
-        pytest.skip("the public data sets are absent; set EVENHAND_DATA")
+        pytest.skip(NO_DATA)
     return DATA / name
+
+
+def help_of(command, program=PROGRAM):
+    return " ".join(run(command, "--help", program=program).stdout.split())
+
+
+def option_names():
+    text = " ".join(map(help_of, ["audit", "compare", "frontier", "predict"]))
+    return set(re.findall(r"--([a-z][\w-]*)", text))
 
 
 def arguments(options):
@@ -30,9 +43,9 @@ def arguments(options):
     return words
 
 
-def run(command, data, *, status=0, **options):
+def run(command, data, *, status=0, program=PROGRAM, **options):
     """The finished process, which must have ended with `status`."""
-    words = [str(PROGRAM), command, str(data), *arguments(options)]
+    words = [str(program), command, str(data), *arguments(options)]
     done = subprocess.run(words, capture_output=True, text=True, check=False)
     assert done.returncode == status, done.stderr
     return done

@@ -3,26 +3,34 @@
 import io
 import json
 import re
-import subprocess
+
 
 import numpy as np
 import pandas as pd
-from program import PROGRAM, ROOT, public, run
+import pytest
+from program import NO_DATA, PROGRAM, ROOT, help_of, public, run
 
 DROPOUT = {"config": ROOT / "examples/dropout.toml"}
 ADVISING = {"config": ROOT / "examples/advising.toml"}
 CELLS = ["tp", "fn", "fp", "tn"]
 
 
+def choices_of(option, program=PROGRAM):
+    """The values that the help of `fit` lists for an option; none if there is no such option."""
+    found = re.search(rf"--{option} NAME.*?One of: (.*?)\.", help_of("fit", program))
+    return found.group(1).split(", ") if found else []
+
+
 def listed_methods():
-    text = subprocess.run([PROGRAM, "fit", "--help"], capture_output=True, text=True).stdout
-    return (
-        re.search(r"--method NAME.*?One of: (.*?)\.", " ".join(text.split())).group(1).split(", ")
-    )
+    return choices_of("method")
 
 
 def reference():
-    return json.loads((public("") / "../reference/values.json").read_text())
+    """The expected values for the public data sets, which lie beside them."""
+    path = public("") / "../reference/values.json"
+    if not path.exists():
+        pytest.skip(f"{NO_DATA} in part: there is no {path}")
+    return json.loads(path.read_text())
 
 
 def save(folder, table, name="table.csv"):

@@ -22,7 +22,7 @@ const auto& find_named(const Table& table, std::string_view name, const std::str
   for (const auto& entry : table) {
     if (entry.name == name) return entry;
   }
-  throw InputError("There is no " + kind + " " + quote(name) + ". " +
+  throw InputError("unknown_name", "There is no {} {}. {}", kind, quote(name),
                    nearest(name, names_in(table)));
 }
 

@@ -66,11 +66,11 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& tas
   if (failure) std::rethrow_exception(failure);
 }
 
-Blocks::Blocks(std::size_t length, std::size_t least_size, std::size_t most_blocks)
+Partition::Partition(std::size_t length, std::size_t least_size, std::size_t most_blocks)
     : length_(length),
       count_(std::max<std::size_t>(1, std::min(length / least_size, most_blocks))) {}
 
-void Blocks::run(const std::function<void(std::size_t, std::size_t, std::size_t)>& task) const {
+void Partition::run(const std::function<void(std::size_t, std::size_t, std::size_t)>& task) const {
   parallel_for(count_, [&](std::size_t block) {
     task(block, length_ * block / count_, length_ * (block + 1) / count_);
   });

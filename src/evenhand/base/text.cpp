@@ -25,7 +25,7 @@ std::string fold_case(std::string_view text) {
   }
   UErrorCode status = U_ZERO_ERROR;
   const icu::Normalizer2* normalizer = icu::Normalizer2::getNFKCCasefoldInstance(status);
-  if (U_FAILURE(status) != 0) throw Error(fmt::format("ICU failed: {}", u_errorName(status)));
+  if (U_FAILURE(status) != 0) throw Error("internal", "ICU failed: {}", u_errorName(status));
   icu::StringByteSink<std::string> sink(&folded);
   normalizer->normalizeUTF8(0, icu::StringPiece(text.data(), static_cast<int32_t>(text.size())),
                             sink, nullptr, status);
@@ -125,9 +125,9 @@ std::string quote_all(std::span<const std::string> texts, std::size_t most) {
   return join(std::span(parts).first(parts.size() - 1), ", ") + " and " + parts.back();
 }
 
-std::string nearest(std::string_view wrong, std::span<const std::string> choices) {
+std::vector<std::string> by_likeness(std::string_view wrong, std::span<const std::string> choices) {
   constexpr std::size_t kComparedLength = 80;
-  if (choices.empty()) return "There is nothing to choose from.";
+
   const std::string wanted = fold(wrong).substr(0, kComparedLength);
   std::vector<std::pair<double, std::size_t>> ranked;
   for (std::size_t i = 0; i < choices.size(); ++i) {
@@ -137,11 +137,16 @@ std::string nearest(std::string_view wrong, std::span<const std::string> choices
     ranked.emplace_back(contained * edit_distance(wanted, choice) / longer, i);
   }
   std::ranges::sort(ranked);
+  std::vector<std::string> ordered;
+  for (const auto& [distance, position] : ranked) ordered.push_back(choices[position]);
+  return ordered;
+}
+
+std::string nearest(std::string_view wrong, std::span<const std::string> choices) {
+  if (choices.empty()) return "There is nothing to choose from.";
   const bool few = choices.size() <= 6;
-  std::vector<std::string> best;
-  for (std::size_t i = 0; i < (few ? choices.size() : 3); ++i) {
-    best.push_back(choices[ranked[i].second]);
-  }
+  std::vector<std::string> best = by_likeness(wrong, choices);
+  if (!few) best.resize(3);
   if (best.size() == 1) return fmt::format("The only one is {}.", quote(best[0]));
   return fmt::format("The {} are {}.", few ? "choices" : "nearest", quote_all(best));
 }

@@ -33,6 +33,9 @@ std::string quote(std::string_view text);
 /// "'a', 'b' and 'c'", with a count in place of all past the first `most`.
 std::string quote_all(std::span<const std::string> texts, std::size_t most = 8);
 
+/// The choices, those most like `wrong` first.
+std::vector<std::string> by_likeness(std::string_view wrong, std::span<const std::string> choices);
+
 /// A sentence that names the choices nearest to `wrong`, best first.
 std::string nearest(std::string_view wrong, std::span<const std::string> choices);
 

@@ -23,7 +23,7 @@ void leave_out(Batch& batch, BatchCohort& result, const std::string& reason,
   const Rows kept = rows_where(batch.rows, [&](std::size_t row) { return !drop(row); });
   const double before = total_weight(result.cohort.merged_rows, batch.rows);
   for (Buffer<double>* sum : result.cohort.sums()) *sum = take(*sum, kept);
-  result.ledger.exclude(reason, before - total_weight(result.cohort.merged_rows, kept.size()));
+  result.row_counts.exclude(reason, before - total_weight(result.cohort.merged_rows, kept.size()));
   result.positions = result.positions.empty() ? kept : take(result.positions, kept);
   for (Column& column : batch.columns) column = column.take(kept);
   batch.ids = batch.ids.take(kept);
@@ -42,27 +42,28 @@ void check_amounts(const Column& column, bool whole) {
     const double amount = column.numbers[row];
     if (std::isnan(amount) || amount == 0) continue;
     if (whole && (amount < 0 || amount != std::floor(amount) || amount > 1e15)) {
-      throw RowError(row,
-                     fmt::format("the count in column {} is {}. Counts are whole numbers from 0 "
-                                 "to 1e15; for sampling weights use --weight.",
-                                 quote(column.name), amount));
+      throw RowError(row, {"bad_number",
+                           "the count in column {} is {}. Counts are whole numbers from 0 to 1e15; "
+                           "for sampling weights use {@weight}.",
+                           quote(column.name), amount});
     }
     if (amount < 1e-100 || amount > 1e100) {
-      throw RowError(row, fmt::format("the weight in column {} is {}. Weights cannot be negative, "
-                                      "and must be 0 or between 1e-100 and 1e100.",
-                                      quote(column.name), amount));
+      throw RowError(row, {"bad_number",
+                           "the weight in column {} is {}. Weights cannot be negative, and must be "
+                           "0 or between 1e-100 and 1e100.",
+                           quote(column.name), amount});
     }
   }
 }
 
-Mass mass_of(const Buffer<double>& weights, Buffer<double> counts) {
+RowWeights row_weights_of(const Buffer<double>& weights, Buffer<double> counts) {
   if (weights.empty()) return {counts, counts};
-  Mass mass{std::move(counts), weights, weights};
+  RowWeights row_weights{std::move(counts), weights, weights};
   for (std::size_t row = 0; row < weights.size(); ++row) {
-    mass.weight[row] *= or_one(mass.people, row);
-    mass.squares[row] *= mass.weight[row];
+    row_weights.weight[row] *= or_one(row_weights.people, row);
+    row_weights.squares[row] *= row_weights.weight[row];
   }
-  return mass;
+  return row_weights;
 }
 
 }  // namespace
@@ -72,31 +73,32 @@ BatchReader::BatchReader(const Source& source, const Roles& roles, const std::ve
     : source_(source), keep_(keep), summed_(roles.summed) {
   using enum Input::Kind;
   for (const auto& exclusion : roles.exclude) {
-    const auto [name, value] = split_assignment(exclusion, "--exclude", source.names());
-    add({Use::exclusion, name, words, {}, value}, "--exclude");
+    const auto [name, value] = split_assignment(exclusion, "exclude", source.names());
+    add({Use::exclusion, name, words, {}, value}, OptionName{"exclude"});
   }
   for (const auto& input : inputs)
-    add({Use::input, input.name, input.kind}, "A feature is missing");
+    add({Use::input, input.name, input.kind}, phrase("A feature is missing"));
   const auto add_divider = [&](Use use, const std::string& name, std::string_view option) {
     std::vector<double> edges = band_edges(roles.bands, name);
-    add({use, name, edges.empty() ? words : numbers, edges}, option);
+    add({use, name, edges.empty() ? words : numbers, edges}, OptionName{option});
   };
-  for (const auto& group : roles.groups) add_divider(Use::group, group, "--group");
-  add_divider(Use::control, roles.control, "--control");
+  for (const auto& group : roles.groups) add_divider(Use::group, group, "group");
+  add_divider(Use::control, roles.control, "control");
   const Input::Kind outcome = roles.task == Task::regression ? numbers : words;
-  add({Use::label, roles.label, outcome}, "--label");
-  add({Use::prediction, roles.prediction, outcome}, "--prediction");
-  add({Use::score, roles.score, numbers}, "--score");
-  add({Use::weight, roles.weight, numbers}, "--weight");
-  add({Use::count, roles.count, numbers}, "--count");
+  add({Use::label, roles.label, outcome}, OptionName{"label"});
+  add({Use::prediction, roles.prediction, outcome}, OptionName{"prediction"});
+  add({Use::score, roles.score, numbers}, OptionName{"score"});
+  add({Use::weight, roles.weight, numbers}, OptionName{"weight"});
+  add({Use::count, roles.count, numbers}, OptionName{"count"});
   for (const auto total : std::span(kCellTotals).first(summed_ ? kCellTotals.size() : 0))
-    request_.columns.push_back({find_column(source.names(), total, "Totals"), ReadAs::numbers});
-  if (!roles.id.empty()) request_.id = find_column(source.names(), roles.id, "--id");
+    request_.columns.push_back(
+        {find_column(source.names(), total, phrase("Totals")), ReadAs::numbers});
+  if (!roles.id.empty()) request_.id = find_column(source.names(), roles.id, OptionName{"id"});
 }
 
-void BatchReader::add(Slot slot, std::string_view option) {
+void BatchReader::add(Slot slot, const Message& asker) {
   if (slot.name.empty()) return;
-  request_.columns.push_back({find_column(source_.names(), slot.name, option),
+  request_.columns.push_back({find_column(source_.names(), slot.name, asker),
                               slot.kind == Input::Kind::words ? ReadAs::words : ReadAs::numbers});
   slots_.push_back(std::move(slot));
 }
@@ -117,10 +119,11 @@ void BatchReader::convert(Column& column, const Slot& slot) const {
   if (slot.kind == Input::Kind::words) return;
   if (slot.kind == Input::Kind::inferred && !column.numeric && holds_a_word(column, source_))
     return;
-  require_numbers(column, source_,
-                  slot.use == Use::input ? "Correct the cell or leave it empty; if the column "
-                                           "holds categories, train with --categorical."
-                                         : "");
+  static const Message kAdvice = phrase(
+      "Correct the cell or leave it empty; if the column holds categories, train with "
+      "{@categorical}.");
+  static const Message kNoAdvice;
+  require_numbers(column, source_, slot.use == Use::input ? kAdvice : kNoAdvice);
   if (!slot.edges.empty()) cut_into_bands(column, slot.edges);
   if (slot.use == Use::weight || slot.use == Use::count)
     check_amounts(column, slot.use == Use::count);
@@ -153,7 +156,7 @@ BatchCohort BatchReader::read(Batch batch) const {
     *result.cohort.sums()[at - slots_.size()] = std::move(batch.columns[at].numbers);
   }
   batch.columns.resize(slots_.size());
-  result.ledger.read = total_weight(result.cohort.merged_rows, batch.rows);
+  result.row_counts.read = total_weight(result.cohort.merged_rows, batch.rows);
   apply_exclusions(batch, result);
   at_batch_positions(result, [&] {
     for (std::size_t at = 0; at < slots_.size(); ++at) convert(batch.columns[at], slots_[at]);
@@ -195,8 +198,8 @@ BatchCohort BatchReader::read(Batch batch) const {
     }
   }
   cohort.rows = batch.rows;
-  if (!summed_) cohort.mass = mass_of(weights.numbers, std::move(counts.numbers));
-  if (weights.name.empty()) cohort.mass.squares.clear();
+  if (!summed_) cohort.row_weights = row_weights_of(weights.numbers, std::move(counts.numbers));
+  if (weights.name.empty()) cohort.row_weights.squares.clear();
   cohort.ids = std::move(batch.ids);
   return result;
 }
@@ -206,7 +209,7 @@ void at_batch_positions(const BatchCohort& part, const std::function<void()>& wo
     work();
   } catch (const RowError& error) {
     throw RowError(part.positions.empty() ? error.row() : part.positions[error.row()],
-                   error.what());
+                   error.message());
   }
 }
 

@@ -11,7 +11,7 @@ namespace evenhand {
 /// The usable rows of one batch.
 struct BatchCohort {
   Cohort cohort;
-  Ledger ledger;
+  RowCounts row_counts;
   /// Each row's position in the batch; empty if none was left out.
   Rows positions;
   /// For each `--exclude`, whether its value occurs.
@@ -42,7 +42,7 @@ class BatchReader {
     std::string excluded_value;
   };
 
-  void add(Slot slot, std::string_view option);
+  void add(Slot slot, const Message& asker);
   void apply_exclusions(Batch& batch, BatchCohort& result) const;
   void convert(Column& column, const Slot& slot) const;
   void drop_unusable_rows(Batch& batch, BatchCohort& result) const;

@@ -32,20 +32,21 @@ void to_class_numbers(Column& column, const Meanings& meanings) {
                                    const std::vector<Level>& unnamed) {
   const std::vector<std::string> texts = level_texts(values);
   if (values.size() <= 2) {
-    throw InputError(
-        fmt::format("{} holds {}. Say which outcome is the positive one with --positive.", columns,
-                    quote_all(texts)));
+    throw InputError("unclear_outcomes",
+                     "{} holds {}. Say which outcome is the positive one with {@positive}.",
+                     columns, quote_all(texts));
   }
   const bool numbers = std::ranges::all_of(
       values, [](const Level& level) { return plain_number(level.key).has_value(); });
-  throw InputError(fmt::format(
-      "{} has {} values, and a binary task has two outcomes. {}ame each of {} with --positive or "
-      "--negative, or leave it out with --exclude. An audit also takes --task multiclass.",
+  throw InputError(
+      "unclear_outcomes",
+      "{} has {} values, and a binary task has two outcomes. {} each of {} with {@positive} or "
+      "{@negative}, or leave it out with {@exclude}. An audit also takes {@task} multiclass.",
       columns, values.size(),
-      numbers ? "For real numbers use --task regression, and for a classifier's scores --score. "
-                "Otherwise n"
-              : "N",
-      quote_all(level_texts(unnamed))));
+      numbers ? phrase("For real numbers use {@task} regression, and for a classifier's scores "
+                       "{@score}. Otherwise name")
+              : phrase("Name"),
+      quote_all(level_texts(unnamed)));
 }
 
 Meanings binary_meanings(const std::string& columns, const std::vector<Level>& values,
@@ -62,19 +63,19 @@ Meanings binary_meanings(const std::string& columns, const std::vector<Level>& v
                              find_level(values, join(roles.negative, "")));
   const bool all_bits = std::ranges::all_of(values, is_bit);
   for (const int side : {0, 1}) {
-    const char* option = side == 1 ? "--positive" : "--negative";
+    const char* option = side == 1 ? "positive" : "negative";
     for (const auto& text : side == 1 ? roles.positive : roles.negative) {
       const auto found = find_level(values, text);
       const std::string key = found ? values[*found].key : value_key(text);
       if (!found && !meanings.contains(key) && !lone_value_is_clear &&
           !(all_bits && is_bit({text, key}))) {
-        throw InputError(fmt::format("{}: {} has no value {}. {}", option, columns, quote(text),
-                                     nearest(text, level_texts(values))));
+        throw InputError("unknown_value", "{}: {} has no value {}. {}", OptionName{option}, columns,
+                         quote(text), nearest(text, level_texts(values)));
       }
       if (meanings.emplace(key, side).first->second != side) {
-        throw InputError(
-            fmt::format("{} cannot be both positive and negative{}.", quote(text),
-                        known.empty() ? "" : "; the model has it the other way round"));
+        throw InputError("conflicting_options", "{} cannot be both positive and negative{}.",
+                         quote(text),
+                         known.empty() ? "" : "; the model has it the other way round");
       }
     }
   }
@@ -115,7 +116,7 @@ Classes describe_sides(const Meanings& meanings, const std::vector<Level>& value
 
 // For a label and decisions that are written in different words, such as yes/no and 0/1.
 Classes resolve_apart(Column& label, Column& prediction, const Roles& roles, const Names& names,
-                      std::vector<std::string>& notes) {
+                      Notes& notes) {
   Roles of_label = roles;
   Roles of_prediction = roles;
   for (const auto side : {&Roles::positive, &Roles::negative}) {
@@ -133,9 +134,10 @@ Classes resolve_apart(Column& label, Column& prediction, const Roles& roles, con
     return classes;
   };
   Classes classes = resolve(label, of_label);
-  notes.push_back(fmt::format("In column {}, {} is taken to mean {}.", quote(prediction.name),
-                              resolve(prediction, of_prediction)[1].text(),
-                              quote(classes[1].name)));
+  notes.push_back(Message("decision_meaning", "In column {}, {} is taken to mean {}.",
+                          quote(prediction.name), resolve(prediction, of_prediction)[1].text(),
+                          quote(classes[1].name))
+                      .about_nobody());
   return classes;
 }
 
@@ -143,10 +145,10 @@ Classes resolve_apart(Column& label, Column& prediction, const Roles& roles, con
 
 std::string Class::text() const { return join(values, " or "); }
 
-Classes resolve_classes(Cohort& cohort, const Roles& roles, const Names& names,
-                        std::vector<std::string>& notes, const Classes& known) {
+Classes resolve_classes(Cohort& cohort, const Roles& roles, const Names& names, Notes& notes,
+                        const Classes& known) {
   if (roles.task != Task::binary && !(roles.positive.empty() && roles.negative.empty())) {
-    throw InputError("--positive and --negative are for --task binary.");
+    throw InputError("conflicting_options", "{@positive} and {@negative} are for {@task} binary.");
   }
   if (roles.task == Task::regression) return {};
   Column& label = cohort.label;
@@ -167,11 +169,11 @@ Classes resolve_classes(Cohort& cohort, const Roles& roles, const Names& names,
                         values.size() == label.levels.size() + prediction.levels.size();
   if (roles.task == Task::multiclass) {
     if (disjoint) {
-      throw InputError(
-          fmt::format("Column {} holds {} and column {} holds {}. Decisions must be written in the "
-                      "label's own values.",
-                      quote(label.name), quote_all(level_texts(label.levels)),
-                      quote(prediction.name), quote_all(level_texts(prediction.levels))));
+      throw InputError("unclear_outcomes",
+                       "Column {} holds {} and column {} holds {}. Decisions must be written in "
+                       "the label's own values.",
+                       quote(label.name), quote_all(level_texts(label.levels)),
+                       quote(prediction.name), quote_all(level_texts(prediction.levels)));
     }
     Classes classes;
     Meanings meanings;
@@ -203,8 +205,8 @@ std::size_t find_class(const Classes& classes, std::string_view text, std::strin
       choices.push_back(value);
     }
   }
-  throw InputError(fmt::format("{}: the label has no value {}. {}", option, quote(text),
-                               nearest(text, choices)));
+  throw InputError("unknown_value", "{}: the label has no value {}. {}", OptionName{option},
+                   quote(text), nearest(text, choices));
 }
 
 }  // namespace evenhand

@@ -25,8 +25,8 @@ using Classes = std::vector<Class>;
 
 /// Decides what the label's and the prediction's values mean, and replaces each of those columns
 /// by the numbers of its classes. `known` are a saved model's classes, which need not all occur.
-Classes resolve_classes(Cohort& cohort, const Roles& roles, const Names& names,
-                        std::vector<std::string>& notes, const Classes& known = {});
+Classes resolve_classes(Cohort& cohort, const Roles& roles, const Names& names, Notes& notes,
+                        const Classes& known = {});
 
 /// The class that a user wrote as one of its values or as its name.
 std::size_t find_class(const Classes& classes, std::string_view text, std::string_view option);

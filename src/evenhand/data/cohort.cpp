@@ -13,7 +13,7 @@ namespace {
 
 const Column& column_named(const std::vector<Column>& columns, const std::string& name) {
   const auto found = std::ranges::find(columns, name, &Column::name);
-  if (found == columns.end()) throw Error("Column " + quote(name) + " was not read.");
+  if (found == columns.end()) throw Error("internal", "Column {} was not read.", quote(name));
   return *found;
 }
 
@@ -31,12 +31,12 @@ Buffer<double> sum_by_code(Values values, Codes codes, std::size_t count) {
 
 }  // namespace
 
-Mass Mass::take(const Rows& rows) const {
+RowWeights RowWeights::take(const Rows& rows) const {
   return {evenhand::take(people, rows), evenhand::take(weight, rows),
           evenhand::take(squares, rows)};
 }
 
-Mass Mass::merge(Codes codes, std::size_t count) const {
+RowWeights RowWeights::merge(Codes codes, std::size_t count) const {
   const Buffer<double> all = sum_by_code(people, codes, count);
   if (!sampled()) return {all, all};
   return {all, sum_by_code(weight, codes, count), sum_by_code(squares, codes, count)};
@@ -54,7 +54,7 @@ std::vector<Column*> Cohort::columns() {
 }
 
 std::vector<Buffer<double>*> Cohort::sums() {
-  return {&mass.people, &mass.weight, &mass.squares, &merged_rows};
+  return {&row_weights.people, &row_weights.weight, &row_weights.squares, &merged_rows};
 }
 
 const Column& Cohort::input(const std::string& name) const { return column_named(inputs, name); }
@@ -69,7 +69,7 @@ Cohort Cohort::take(const Rows& selected) const {
        {&Cohort::control, &Cohort::label, &Cohort::prediction, &Cohort::score}) {
     taken.*member = (this->*member).take(selected);
   }
-  taken.mass = mass.take(selected);
+  taken.row_weights = row_weights.take(selected);
   taken.merged_rows = evenhand::take(merged_rows, selected);
   taken.ids = ids.take(selected);
   return taken;
@@ -79,20 +79,20 @@ Rows break_up(Cohort& cohort, double most) {
   Rows origins;
   Buffer<double> sizes;
   for (std::size_t row = 0; row < cohort.rows; ++row) {
-    const double people = cohort.mass.people[row];
+    const double people = cohort.row_weights.people[row];
     const auto whole_pieces = static_cast<std::size_t>(std::ceil(people / most)) - 1;
     sizes.insert(sizes.end(), whole_pieces, most);
     sizes.push_back(people - whole_pieces * most);
     origins.resize(sizes.size(), row);
   }
   cohort = cohort.take(origins);
-  Mass& mass = cohort.mass;
-  for (std::size_t row = 0; mass.sampled() && row < cohort.rows; ++row) {
-    mass.weight[row] = mass.weight[row] / mass.people[row] * sizes[row];
-    mass.squares[row] = mass.squares[row] / mass.people[row] * sizes[row];
+  RowWeights& row_weights = cohort.row_weights;
+  for (std::size_t row = 0; row_weights.sampled() && row < cohort.rows; ++row) {
+    row_weights.weight[row] = row_weights.weight[row] / row_weights.people[row] * sizes[row];
+    row_weights.squares[row] = row_weights.squares[row] / row_weights.people[row] * sizes[row];
   }
-  mass.people = most == 1 ? Buffer<double>() : std::move(sizes);
-  if (!mass.sampled()) mass.weight = mass.people;
+  row_weights.people = most == 1 ? Buffer<double>() : std::move(sizes);
+  if (!row_weights.sampled()) row_weights.weight = row_weights.people;
   return origins;
 }
 
@@ -100,9 +100,9 @@ Cohort condense(Cohort cohort) {
   const std::vector<Column*> columns = cohort.columns();
   const Combinations found = combine_codes({columns.begin(), columns.end()}, cohort.rows);
   Cohort condensed = cohort.take(found.examples);
-  condensed.mass = cohort.mass.merge(found.codes, condensed.rows);
-  condensed.merged_rows = cohort.mass.people.empty()
-                              ? condensed.mass.people
+  condensed.row_weights = cohort.row_weights.merge(found.codes, condensed.rows);
+  condensed.merged_rows = cohort.row_weights.people.empty()
+                              ? condensed.row_weights.people
                               : sum_by_code(cohort.merged_rows, found.codes, condensed.rows);
   return condensed;
 }
@@ -114,8 +114,11 @@ void CohortBuilder::add(Cohort part) {
     indexes_.resize(pieces.size());
     for (Column* column : whole_.columns()) {
       column->levels.clear();
-      column->numeric ? column->numbers.reserve(expected_rows_)
-                      : column->codes.reserve(expected_rows_);
+      if (column->numeric) {
+        column->numbers.reserve(expected_rows_);
+      } else {
+        column->codes.reserve(expected_rows_);
+      }
     }
   }
   const std::vector<Column*> columns = whole_.columns();
@@ -125,9 +128,9 @@ void CohortBuilder::add(Cohort part) {
         Column& column = *columns[at];
         std::vector<std::int32_t> new_codes;
         for (const Level& level : pieces[at]->levels) {
-          if (std::cmp_equal(new_codes.emplace_back(indexes_[at].code(level)),
-                             column.levels.size()))
-            column.levels.push_back(level);
+          const std::int32_t code = indexes_[at].code(level);
+          if (std::cmp_equal(code, column.levels.size())) column.levels.push_back(level);
+          new_codes.push_back(code);
         }
         recode(pieces[at]->codes, new_codes);
         append(column.codes, pieces[at]->codes);
@@ -146,7 +149,7 @@ void CohortBuilder::add(Cohort part) {
   }
 }
 
-void Ledger::exclude(const std::string& reason, std::size_t count) {
+void RowCounts::exclude(const std::string& reason, std::size_t count) {
   if (count == 0) return;
   const auto found = std::ranges::find(excluded, reason, [](auto& entry) { return entry.first; });
   if (found == excluded.end()) {
@@ -156,12 +159,12 @@ void Ledger::exclude(const std::string& reason, std::size_t count) {
   }
 }
 
-void Ledger::add(const Ledger& other) {
+void RowCounts::add(const RowCounts& other) {
   read += other.read;
   for (const auto& [reason, count] : other.excluded) exclude(reason, count);
 }
 
-std::size_t Ledger::used() const {
+std::size_t RowCounts::used() const {
   std::size_t left = read;
   for (const auto& [reason, count] : excluded) left -= count;
   return left;

@@ -9,7 +9,7 @@
 namespace evenhand {
 
 /// How much each row counts. An empty buffer means 1 for every row.
-struct Mass {
+struct RowWeights {
   /// The people that the row stands for.
   Buffer<double> people;
   /// The sum of their sampling weights.
@@ -19,9 +19,9 @@ struct Mass {
 
   bool sampled() const { return !squares.empty(); }
   double square(std::size_t row) const { return sampled() ? squares[row] : or_one(weight, row); }
-  Mass take(const Rows& rows) const;
+  RowWeights take(const Rows& rows) const;
   /// One row for each code below `count`, standing for all the rows that have it.
-  Mass merge(Codes codes, std::size_t count) const;
+  RowWeights merge(Codes codes, std::size_t count) const;
 };
 
 /// People, with their columns sorted by role. A column that has no name is absent.
@@ -34,7 +34,7 @@ struct Cohort {
   Column label;
   Column prediction;
   Column score;
-  Mass mass;
+  RowWeights row_weights;
   /// In a condensed cohort, the number of the source's rows in each row.
   Buffer<double> merged_rows;
   Identifiers ids;
@@ -77,12 +77,12 @@ class CohortBuilder {
 };
 
 /// Where every row of the input went.
-struct Ledger {
+struct RowCounts {
   std::size_t read = 0;
   std::vector<std::pair<std::string, std::size_t>> excluded;
 
   void exclude(const std::string& reason, std::size_t count);
-  void add(const Ledger& other);
+  void add(const RowCounts& other);
   std::size_t used() const;
 };
 

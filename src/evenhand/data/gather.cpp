@@ -46,27 +46,29 @@ CellCensus take_census(const Column& column, const Source& source) {
 
 void check_limits(const Cohort& cohort) {
   const auto check = [](const Column& column, std::size_t limit, std::string_view what,
-                        std::string_view advice) {
+                        const Message& advice) {
     if (column.levels.size() <= limit) return;
-    throw InputError(
-        fmt::format("Column {} has more than {} different values, which is the limit for {}. {}",
-                    quote(column.name), count_text(limit), what, advice));
+    throw InputError("over_limit",
+                     "Column {} has more than {} different values, which is the limit for {}. {}",
+                     quote(column.name), count_text(limit), what, advice);
   };
+  static const Message kUseScores =
+      phrase("For real numbers use {@task} regression; give a classifier's scores as {@score}.");
+  static const Message kUseBands = phrase("Cut a column of numbers with {@bands}.");
   for (const Column* outcome : {&cohort.label, &cohort.prediction}) {
-    check(*outcome, limits::kClasses, "classes",
-          "For real numbers use --task regression; give a classifier's scores as --score.");
+    check(*outcome, limits::kClasses, "classes", kUseScores);
   }
-  constexpr std::string_view kUseBands = "Cut a column of numbers with --bands.";
+
   for (const Column& group : cohort.groups) check(group, limits::kGroups, "groups", kUseBands);
   check(cohort.control, limits::kGroups, "groups", kUseBands);
   if (cohort.rows > limits::kRows)
-    throw InputError(fmt::format("More than {} rows cannot be held.", count_text(limits::kRows)));
+    throw InputError("over_limit", "More than {} rows cannot be held.", count_text(limits::kRows));
 }
 
 // One pass over one source.
 struct Pass {
   CohortBuilder builder;
-  Ledger ledger;
+  RowCounts row_counts;
   std::vector<CellCensus> census;
   std::vector<char> exclusion_seen;
 };
@@ -89,7 +91,7 @@ Pass read_once(Source& source, const Roles& roles, const GatherPlan& plan) {
     if (plan.digest) at_batch_positions(*part, [&] { digested = plan.digest(part->cohort); });
     if (plan.condensed) part->cohort = condense(std::move(part->cohort));
     return [&, part, census, digested] {
-      pass.ledger.add(part->ledger);
+      pass.row_counts.add(part->row_counts);
       for (std::size_t at = 0; at < census.size(); ++at) pass.census[at].add(census[at]);
       for (std::size_t at = 0; at < roles.exclude.size(); ++at) {
         pass.exclusion_seen[at] |= part->exclusion_seen[at];
@@ -116,17 +118,18 @@ bool settle_kinds(std::vector<Input>& inputs, const std::vector<CellCensus>& cen
 }
 
 [[noreturn]] void reject_exclusion(Source& source, const std::string& exclusion) {
-  const auto [name, value] = split_assignment(exclusion, "--exclude", source.names());
+  const auto [name, value] = split_assignment(exclusion, "exclude", source.names());
   LevelIndex values;
-  for_each_batch(source, {{{find_column(source.names(), name, "--exclude"), ReadAs::words}}},
+  for_each_batch(source,
+                 {{{find_column(source.names(), name, OptionName{"exclude"}), ReadAs::words}}},
                  [&](Batch&& batch) -> InOrder {
                    return [&, levels = std::move(batch).columns[0].levels] {
                      if (values.levels().size() > limits::kGroups) return;
                      for (const Level& level : levels) values.code(level);
                    };
                  });
-  throw InputError(fmt::format("--exclude: column {} has no value {}. {}", quote(name),
-                               quote(value), nearest(value, level_texts(values.levels()))));
+  throw InputError("unknown_value", "{@exclude}: column {} has no value {}. {}", quote(name),
+                   quote(value), nearest(value, level_texts(values.levels())));
 }
 
 void settle_all_levels(Cohort& cohort) {
@@ -140,7 +143,7 @@ void settle_all_levels(Cohort& cohort) {
 }
 
 // Only a whole column shows whether `NA` in it is a word or a missing number.
-void drop_missing_outcomes(Cohort& cohort, Ledger& ledger) {
+void drop_missing_outcomes(Cohort& cohort, RowCounts& row_counts) {
   for (const auto role : {&Cohort::label, &Cohort::prediction}) {
     const auto blank = find_level((cohort.*role).levels, "");
     if (!blank) continue;
@@ -153,8 +156,8 @@ void drop_missing_outcomes(Cohort& cohort, Ledger& ledger) {
     };
     const std::size_t before = source_rows();
     cohort = cohort.take(kept);
-    ledger.exclude(role == &Cohort::label ? "missing label" : "missing prediction",
-                   before - source_rows());
+    row_counts.exclude(role == &Cohort::label ? "missing label" : "missing prediction",
+                       before - source_rows());
     settle_all_levels(cohort);
   }
 }
@@ -164,29 +167,29 @@ Cohort finish_pass(Pass& pass, const Source& source, Gathered& result) {
   if (pass.builder.cohort().rows > 0) {
     cohort = pass.builder.finish();
     settle_all_levels(cohort);
-    drop_missing_outcomes(cohort, pass.ledger);
+    drop_missing_outcomes(cohort, pass.row_counts);
   }
   if (cohort.rows == 0) {
     std::vector<std::string> reasons;
-    for (const auto& [reason, count] : pass.ledger.excluded) {
+    for (const auto& [reason, count] : pass.row_counts.excluded) {
       reasons.push_back(fmt::format("{} for {}", count_text(count), reason));
     }
-    throw InputError(reasons.empty() ? fmt::format("{} has no rows.", source.facts().name)
-                                     : fmt::format("Every row of {} was left out: {}.",
-                                                   source.facts().name, join(reasons, "; ")));
+    if (reasons.empty()) throw InputError("too_few_rows", "{} has no rows.", source.facts().name);
+    throw InputError("too_few_rows", "Every row of {} was left out: {}.", source.facts().name,
+                     join(reasons, "; "));
   }
-  result.ledger.add(pass.ledger);
-  add_source_facts(source, result.ledger, result.notes);
+  result.row_counts.add(pass.row_counts);
+  add_source_facts(source, result.row_counts, result.notes);
   return cohort;
 }
 
 }  // namespace
 
-void add_source_facts(const Source& source, Ledger& ledger, std::vector<std::string>& notes) {
+void add_source_facts(const Source& source, RowCounts& row_counts, Notes& notes) {
   const SourceFacts facts = source.facts();
   for (const auto& [reason, count] : facts.skipped) {
-    ledger.read += count;
-    ledger.exclude(reason, count);
+    row_counts.read += count;
+    row_counts.exclude(reason, count);
   }
   notes.insert(notes.end(), facts.notes.begin(), facts.notes.end());
 }
@@ -216,7 +219,7 @@ Gathered gather(Source& source, Source* second, const Roles& roles, GatherPlan p
   for (std::size_t at = 0; at < roles.exclude.size(); ++at) {
     if (pass.exclusion_seen[at] == 0) reject_exclusion(source, roles.exclude[at]);
   }
-  std::ranges::sort(result.ledger.excluded);  // the order of discovery depends on the batches
+  std::ranges::sort(result.row_counts.excluded);  // the order of discovery depends on the batches
   return result;
 }
 

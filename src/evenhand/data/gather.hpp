@@ -23,8 +23,8 @@ struct Gathered {
   Cohort cohort;
   /// Rows from here on came from the second source.
   std::size_t first_source_rows = 0;
-  Ledger ledger;
-  std::vector<std::string> notes;
+  RowCounts row_counts;
+  Notes notes;
 };
 
 /// Reads the usable rows of `source`, then those of `second` if there is one, and accounts for
@@ -33,6 +33,6 @@ struct Gathered {
 Gathered gather(Source& source, Source* second, const Roles& roles, GatherPlan plan);
 
 /// Adds what a source has skipped or noticed, once it has been scanned.
-void add_source_facts(const Source& source, Ledger& ledger, std::vector<std::string>& notes);
+void add_source_facts(const Source& source, RowCounts& row_counts, Notes& notes);
 
 }  // namespace evenhand

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/sort.hpp"
@@ -20,6 +21,12 @@ std::optional<std::string> rest_for(const std::string& assignment, const std::st
   return assignment.substr(column.size() + 1);
 }
 
+std::string band_name(std::size_t band, const std::vector<double>& edges) {
+  if (band == 0) return fmt::format("<{}", edges.front());
+  if (band == edges.size()) return fmt::format(">={}", edges.back());
+  return fmt::format("{} to <{}", edges[band - 1], edges[band]);
+}
+
 }  // namespace
 
 std::vector<double> band_edges(const std::vector<std::string>& bands, const std::string& column) {
@@ -30,9 +37,9 @@ std::vector<double> band_edges(const std::vector<std::string>& bands, const std:
     for (const auto& part : split(*rest, ',')) {
       const auto edge = plain_number(trim(part));
       if (!edge || (!edges.empty() && *edge <= edges.back())) {
-        throw InputError(
-            fmt::format("--bands {}: the edges must be rising numbers, as in '{}=21,25,35'.",
-                        quote(assignment), column));
+        throw InputError("bad_option_value",
+                         "{@bands} {}: the edges must be rising numbers, as in '{}=21,25,35'.",
+                         quote(assignment), column);
       }
       edges.push_back(*edge);
     }
@@ -47,10 +54,7 @@ std::int32_t band_of(double number, const std::vector<double>& edges) {
 void cut_into_bands(Column& column, const std::vector<double>& edges) {
   Column banded{column.name};
   for (std::size_t band = 0; band <= edges.size(); ++band) {
-    const std::string text = band == 0 ? fmt::format("<{}", edges.front())
-                             : band == edges.size()
-                                 ? fmt::format(">={}", edges.back())
-                                 : fmt::format("{} to <{}", edges[band - 1], edges[band]);
+    const std::string text = band_name(band, edges);
     banded.levels.push_back({text, text});
   }
   banded.levels.emplace_back();
@@ -63,12 +67,13 @@ void cut_into_bands(Column& column, const std::vector<double>& edges) {
 
 Names::Names(const std::vector<std::string>& assignments) {
   for (const auto& assignment : assignments) {
-    const auto [column, rest] = split_assignment(assignment, "--names");
+    const auto [column, rest] = split_assignment(assignment, "names");
     for (const auto& pair : split(rest, ',')) {
       const std::size_t colon = pair.find(':');
       if (colon == std::string::npos || trim(pair.substr(colon + 1)).empty()) {
-        throw InputError(fmt::format("--names {}: write each as value:name, as in '{}=0:no,1:yes'.",
-                                     quote(assignment), column));
+        throw InputError("bad_option_value",
+                         "{@names} {}: write each as value:name, as in '{}=0:no,1:yes'.",
+                         quote(assignment), column);
       }
       names_[column][value_key(pair.substr(0, colon))] = trim(pair.substr(colon + 1));
     }
@@ -100,8 +105,8 @@ void Names::check(const Column& column) const {
     return;
   }
   const std::string& wrong = given->second.begin()->first;
-  throw InputError(fmt::format("--names: column {} has no value {}. {}", quote(column.name),
-                               quote(wrong), nearest(wrong, level_texts(column.levels))));
+  throw InputError("unknown_value", "{@names}: column {} has no value {}. {}", quote(column.name),
+                   quote(wrong), nearest(wrong, level_texts(column.levels)));
 }
 
 std::vector<std::string> Grouping::names() const {
@@ -155,10 +160,11 @@ Grouping intersect(const std::vector<const Column*>& columns, const Names& names
   Grouping grouping{{}, {}, std::move(found.codes)};
   for (const Column* column : columns) grouping.columns.push_back(column->name);
   if (found.examples.size() > limits::kGroups) {
-    throw InputError(fmt::format(
-        "The columns {} make {} groups; the limit is {}. Name fewer columns, or use --bands.",
+    throw InputError(
+        "over_limit",
+        "The columns {} make {} groups; the limit is {}. Name fewer columns, or use {@bands}.",
         quote_all(grouping.columns), count_text(found.examples.size()),
-        count_text(limits::kGroups)));
+        count_text(limits::kGroups));
   }
   for (const auto row : found.examples) {
     Group& group = grouping.groups.emplace_back();
@@ -170,6 +176,40 @@ Grouping intersect(const std::vector<const Column*>& columns, const Names& names
     group.name = join(parts, ", ");
   }
   return grouping;
+}
+
+Grouping group_by(const Cohort& cohort, const std::vector<std::string>& columns,
+                  const Names& names) {
+  if (columns.empty()) return {{}, {{{}, "everybody"}}, Buffer<std::int32_t>(cohort.rows, 0)};
+  std::vector<const Column*> chosen;
+  for (const auto& name : columns) chosen.push_back(&cohort.group(name));
+  return intersect(chosen, names);
+}
+
+std::vector<std::string> keys_of(const Group& group) {
+  std::vector<std::string> keys;
+  for (const Level& level : group.values) keys.push_back(level.key);
+  return keys;
+}
+
+std::vector<std::int32_t> match_groups(const std::vector<Group>& known,
+                                       const std::vector<Group>& groups) {
+  std::map<std::vector<std::string>, std::int32_t> positions;
+  for (const Group& group : known) positions.emplace(keys_of(group), positions.size());
+  std::vector<std::int32_t> matched;
+  for (const Group& group : groups) {
+    std::vector<std::string> keys = keys_of(group);
+    // A batch may be too short to show that `NA` in its column means "missing".
+    if (!positions.contains(keys)) {
+      for (std::size_t at = 0; at < keys.size(); ++at) {
+        if (means_missing(group.values[at].text)) keys[at].clear();
+      }
+    }
+    const auto found = positions.find(keys);
+    matched.push_back(found == positions.end() ? static_cast<std::int32_t>(known.size())
+                                               : found->second);
+  }
+  return matched;
 }
 
 std::int32_t find_group(const std::vector<Group>& groups, std::string_view text,
@@ -190,8 +230,8 @@ std::int32_t find_group(const std::vector<Group>& groups, std::string_view text,
   std::vector<std::string> choices;
   choices.reserve(groups.size());
   for (const auto& group : groups) choices.push_back(join(level_texts(group.values), ","));
-  throw InputError(
-      fmt::format("{}: there is no group {}. {}", option, quote(text), nearest(text, choices)));
+  throw InputError("unknown_value", "{}: there is no group {}. {}", OptionName{option}, quote(text),
+                   nearest(text, choices));
 }
 
 }  // namespace evenhand

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "evenhand/base/message.hpp"
+#include "evenhand/data/cohort.hpp"
 #include "evenhand/data/column.hpp"
 
 namespace evenhand {
@@ -56,6 +58,17 @@ struct Grouping {
 
 /// The combinations of levels that occur, in the columns' order of levels.
 Grouping intersect(const std::vector<const Column*>& columns, const Names& names);
+
+/// The people of `cohort` by the intersection of `columns`; one group of all if there are none.
+Grouping group_by(const Cohort& cohort, const std::vector<std::string>& columns,
+                  const Names& names);
+
+/// The keys of a group's values.
+std::vector<std::string> keys_of(const Group& group);
+
+/// For each of `groups`, its position among `known`, or `known.size()` if it is not there.
+std::vector<std::int32_t> match_groups(const std::vector<Group>& known,
+                                       const std::vector<Group>& groups);
 
 /// The group that a user wrote as its value or its name; "a,b" for an intersection.
 std::int32_t find_group(const std::vector<Group>& groups, std::string_view text,

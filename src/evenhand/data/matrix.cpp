@@ -1,7 +1,5 @@
 #include "evenhand/data/matrix.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "evenhand/base/error.hpp"
@@ -40,10 +38,13 @@ void add_scaled(std::span<double> to, double scale, Values from) {
 Symmetric::Symmetric(std::size_t size, std::size_t lead)
     : size_(size), lead_(lead), stride_(kernels::padded(size)), leading_(lead) {
   if (size * (size - lead) > limits::kMatrixEntries) {
-    throw Refusal(fmt::format(
-        "With {} encoded columns, this fit needs a matrix of {} numbers; the limit is {}. Leave "
-        "out features that have many categories with --ignore.",
-        count_text(size), count_text(size * (size - lead)), count_text(limits::kMatrixEntries)));
+    throw Refusal(
+        Message("over_limit",
+                "With {} encoded columns, this fit needs a matrix of {} numbers; the limit is {}. "
+                "Leave out features that have many categories with {@ignore}.",
+                count_text(size), count_text(size * (size - lead)),
+                count_text(limits::kMatrixEntries))
+            .about_nobody());
   }
   entries_.assign(stride_ * (size - lead), 0.0);
 }
@@ -59,7 +60,7 @@ void Symmetric::add_products(const Matrix& left, const Matrix& right, double sca
   const std::size_t length = kernels::padded(left.columns());
   const Buffer<double> left_rows = padded_rows(left);
   const Buffer<double> right_rows = padded_rows(right);
-  Blocks(size_, 64).run([&](std::size_t, std::size_t begin, std::size_t end) {
+  Partition(size_, 64).run([&](std::size_t, std::size_t begin, std::size_t end) {
     kernels::add_cross_products({left_rows.data(), length, end},
                                 {right_rows.data() + begin * length, length, end - begin}, length,
                                 scale, column(begin), stride_, false);

@@ -15,27 +15,27 @@ namespace evenhand {
 namespace {
 
 constexpr std::array<std::pair<std::string_view, std::string Roles::*>, 7> kSingleRoles = {{
-    {"--label", &Roles::label},
-    {"--prediction", &Roles::prediction},
-    {"--score", &Roles::score},
-    {"--weight", &Roles::weight},
-    {"--count", &Roles::count},
-    {"--id", &Roles::id},
-    {"--control", &Roles::control},
+    {"label", &Roles::label},
+    {"prediction", &Roles::prediction},
+    {"score", &Roles::score},
+    {"weight", &Roles::weight},
+    {"count", &Roles::count},
+    {"id", &Roles::id},
+    {"control", &Roles::control},
 }};
 
 constexpr std::array<std::pair<std::string_view, std::vector<std::string> Roles::*>, 3>
     kAssignments = {{
-        {"--bands", &Roles::bands},
-        {"--names", &Roles::names},
-        {"--exclude", &Roles::exclude},
+        {"bands", &Roles::bands},
+        {"names", &Roles::names},
+        {"exclude", &Roles::exclude},
     }};
 
 void resolve_list(std::vector<std::string>& list, const std::vector<std::string>& columns,
                   std::string_view option) {
   std::vector<std::string> resolved;
   for (const auto& name : list) {
-    const std::string& column = columns[find_column(columns, name, option)];
+    const std::string& column = columns[find_column(columns, name, OptionName{option})];
     if (std::ranges::count(resolved, column) == 0) resolved.push_back(column);
   }
   list = std::move(resolved);
@@ -46,7 +46,7 @@ std::vector<std::string> expand(const std::vector<std::string>& patterns,
   std::vector<std::string> matched;
   for (const auto& pattern : patterns) {
     if (pattern.find('*') == std::string::npos || std::ranges::count(columns, pattern) > 0) {
-      matched.push_back(columns[find_column(columns, pattern, option)]);
+      matched.push_back(columns[find_column(columns, pattern, OptionName{option})]);
       continue;
     }
     const std::size_t before = matched.size();
@@ -54,8 +54,8 @@ std::vector<std::string> expand(const std::vector<std::string>& patterns,
       return !column.empty() && matches_wildcard(fold(pattern), fold(column));
     });
     if (matched.size() == before) {
-      throw InputError(fmt::format("{}: no column matches {}. {}", option, quote(pattern),
-                                   nearest(join(split(pattern, '*'), ""), columns)));
+      throw InputError("unknown_column", "{}: no column matches {}. {}", OptionName{option},
+                       quote(pattern), nearest(join(split(pattern, '*'), ""), columns));
     }
   }
   return matched;
@@ -67,8 +67,8 @@ Assignment split_assignment(std::string_view text, std::string_view option,
                             const std::vector<std::string>& columns) {
   const std::size_t first = text.find('=');
   if (first == std::string_view::npos) {
-    throw InputError(
-        fmt::format("{} {}: write the column, then '=', then the rest.", option, quote(text)));
+    throw InputError("bad_option_value", "{} {}: write the column, then '=', then the rest.",
+                     OptionName{option}, quote(text));
   }
   std::size_t at = first;
   while (at != std::string_view::npos &&
@@ -96,34 +96,34 @@ std::vector<std::string> named_columns(const Roles& roles) {
 }
 
 Roles resolve_roles(Roles roles, const std::vector<std::string>& columns) {
-  resolve_list(roles.groups, columns, "--group");
-  resolve_list(roles.remedy_groups, columns, "--remedy-group");
+  resolve_list(roles.groups, columns, "group");
+  resolve_list(roles.remedy_groups, columns, "remedy-group");
   for (const auto& column : roles.remedy_groups) {
     if (std::ranges::count(roles.groups, column) == 0) roles.groups.push_back(column);
   }
 
   std::map<std::string, std::string_view> role_of;
-  for (const auto& column : roles.groups) role_of[column] = "--group";
+  for (const auto& column : roles.groups) role_of[column] = "group";
   for (const auto& [option, role] : kSingleRoles) {
     std::string& name = roles.*role;
     if (name.empty()) continue;
-    name = columns[find_column(columns, name, option)];
+    name = columns[find_column(columns, name, OptionName{option})];
     const auto [other, added] = role_of.emplace(name, option);
     // Giving the label as the decision audits the outcomes themselves, which is sound.
-    if (!added && !(option == "--prediction" && other->second == "--label")) {
-      throw InputError(
-          fmt::format("Column {} cannot be both {} and {}.", quote(name), other->second, option));
+    if (!added && !(option == "prediction" && other->second == "label")) {
+      throw InputError("conflicting_options", "Column {} cannot be both {} and {}.", quote(name),
+                       OptionName{other->second}, OptionName{option});
     }
   }
 
   for (const auto& [option, list] : kAssignments) {
     for (auto& text : roles.*list) {
       const auto [name, rest] = split_assignment(text, option, columns);
-      const std::string& column = columns[find_column(columns, name, option)];
-      if (option == "--bands" && column != roles.control &&
+      const std::string& column = columns[find_column(columns, name, OptionName{option})];
+      if (option == "bands" && column != roles.control &&
           std::ranges::count(roles.groups, column) == 0) {
-        throw InputError(
-            fmt::format("--bands: {} is not a --group or --control column.", quote(column)));
+        throw InputError("conflicting_options",
+                         "{@bands}: {} is not a {@group} or {@control} column.", quote(column));
       }
       text = fmt::format("{}={}", column, rest);
     }
@@ -132,17 +132,17 @@ Roles resolve_roles(Roles roles, const std::vector<std::string>& columns) {
 }
 
 std::vector<Input> choose_features(const Roles& roles, const std::vector<std::string>& columns,
-                                   std::vector<std::string>& notes) {
+                                   Notes& notes) {
   std::set<std::string> barred;
-  for (const auto& name : expand(roles.ignore, columns, "--ignore")) barred.insert(name);
+  for (const auto& name : expand(roles.ignore, columns, "ignore")) barred.insert(name);
   for (const auto& [option, role] : kSingleRoles) {
     const std::string& column = roles.*role;
     if (column.empty()) continue;
     const bool named = std::ranges::any_of(
         roles.features, [&](const std::string& feature) { return fold(feature) == fold(column); });
-    if (named && option != "--control" && option != "--score") {
-      throw InputError(
-          fmt::format("Column {} cannot be both {} and --feature.", quote(column), option));
+    if (named && option != "control" && option != "score") {
+      throw InputError("conflicting_options", "Column {} cannot be both {} and {@feature}.",
+                       quote(column), OptionName{option});
     }
     if (!named) barred.insert(column);
   }
@@ -154,15 +154,15 @@ std::vector<Input> choose_features(const Roles& roles, const std::vector<std::st
     }
   }
   if (roles.features.empty() && std::ranges::count(columns, "") > 0) {
-    notes.emplace_back("A column with no name is not used as a feature.");
+    notes.push_back(Message("unnamed_column", "A column with no name is not used as a feature.")
+                        .about_nobody());
   }
   barred.insert("");
 
-  const std::vector<std::string> listed = expand(roles.categorical, columns, "--categorical");
+  const std::vector<std::string> listed = expand(roles.categorical, columns, "categorical");
   const std::set<std::string> categorical(listed.begin(), listed.end());
   std::vector<Input> inputs;
-  for (auto& name :
-       roles.features.empty() ? columns : expand(roles.features, columns, "--feature")) {
+  for (auto& name : roles.features.empty() ? columns : expand(roles.features, columns, "feature")) {
     if (!barred.insert(name).second) continue;
     inputs.push_back(
         {name, categorical.contains(name) ? Input::Kind::words : Input::Kind::inferred});

@@ -1,7 +1,5 @@
 #include "evenhand/data/source.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -26,7 +24,7 @@ void merge_spellings(Column& column, const Source& source) {
 }  // namespace
 
 std::size_t find_column(const std::vector<std::string>& names, std::string_view name,
-                        std::string_view option) {
+                        const Message& asker) {
   const std::string wanted = fold(name);
   std::vector<std::string> alike;
   std::size_t found = 0;
@@ -43,13 +41,15 @@ std::size_t find_column(const std::vector<std::string>& names, std::string_view 
         names, [](const std::string& each) { return plain_number(each).has_value(); });
     const bool may_be_data =
         numbers > 0 && std::cmp_less(numbers, names.size()) && 4 * numbers >= std::ssize(names);
-    throw InputError(fmt::format(
-        "{}: there is no column {}. {}{}", option, quote(name), nearest(name, names),
-        may_be_data ? " If the first row is data, give --no-header and name columns by number."
-                    : ""));
+    throw InputError(
+        "unknown_column", "{}: there is no column {}. {}{}", asker, quote(name),
+        nearest(name, names),
+        may_be_data
+            ? phrase(" If the first row is data, give {@no-header} and name columns by number.")
+            : Message());
   }
-  throw InputError(fmt::format("{}: {} could be any of the columns {}. Write it exactly.", option,
-                               quote(name), quote_all(alike)));
+  throw InputError("ambiguous_column", "{}: {} could be any of the columns {}. Write it exactly.",
+                   asker, quote(name), quote_all(alike));
 }
 
 bool has_column(const std::vector<std::string>& names, std::string_view name) {
@@ -76,8 +76,7 @@ void for_each_batch(Source& source, const Request& request,
       }
     });
   } catch (const RowError& error) {
-    throw InputError(fmt::format("{}, {}: {}", source.facts().name,
-                                 source.locate(rows_before + error.row()), error.what()));
+    throw error.located(source.facts().name, source.locate(rows_before + error.row()));
   }
 }
 
@@ -87,7 +86,7 @@ std::optional<double> level_number(const Level& level, const Source& source) {
   return word == "true" || word == "false" ? plain_number(level.key) : std::nullopt;
 }
 
-void require_numbers(Column& column, const Source& source, std::string_view advice) {
+void require_numbers(Column& column, const Source& source, const Message& advice) {
   if (!column.numeric) {
     std::vector<std::optional<double>> values;
     values.reserve(column.levels.size());
@@ -96,9 +95,9 @@ void require_numbers(Column& column, const Source& source, std::string_view advi
     for (std::size_t row = 0; row < column.codes.size(); ++row) {
       const std::int32_t code = column.codes[row];
       if (!values[code]) {
-        throw RowError(row, fmt::format("{} in column {} is not a number.{}{}",
-                                        quote(column.levels[code].text), quote(column.name),
-                                        advice.empty() ? "" : " ", advice));
+        throw RowError(row, {"bad_number", "{} in column {} is not a number.{}{}",
+                             quote(column.levels[code].text), quote(column.name),
+                             advice.empty() ? "" : " ", advice});
       }
       column.numbers[row] = *values[code];
     }
@@ -106,7 +105,8 @@ void require_numbers(Column& column, const Source& source, std::string_view advi
   }
   for (std::size_t row = 0; row < column.numbers.size(); ++row) {
     if (std::isinf(column.numbers[row])) {
-      throw RowError(row, fmt::format("column {} holds an infinite number.", quote(column.name)));
+      throw RowError(row,
+                     {"bad_number", "column {} holds an infinite number.", quote(column.name)});
     }
   }
 }

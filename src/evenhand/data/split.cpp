@@ -1,7 +1,5 @@
 #include "evenhand/data/split.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
@@ -39,7 +37,7 @@ Split split_rows(std::size_t rows, double test_size, std::uint32_t seed, Codes p
   const std::size_t units = people.empty() ? rows : std::ranges::max(people) + 1;
   const auto held_count = static_cast<std::size_t>(std::ceil(test_size * units));
   if (held_count >= units) {
-    throw InputError(fmt::format("--test-size {} leaves no row to train on.", test_size));
+    throw InputError("too_few_rows", "{@test-size} {} leaves no row to train on.", test_size);
   }
   const Rows order = numpy_permutation(units, seed);
   std::vector<char> held(units);
@@ -51,8 +49,10 @@ std::vector<Split> make_folds(Codes strata, Codes people, std::size_t count, std
   Buffer<std::int32_t> person(people.begin(), people.end());
   const std::size_t units = people.empty() ? strata.size() : renumber_by_appearance(person).size();
   if (units < count) {
-    throw Refusal(fmt::format("{} training rows or people are too few for {} folds; lower --folds.",
-                              units, count));
+    throw Refusal(Message("too_few_rows",
+                          "{} training rows or people are too few for {} folds; lower {@folds}.",
+                          units, count)
+                      .about_nobody());
   }
   const auto unit_of = [&](std::size_t row) { return people.empty() ? row : person[row]; };
   Buffer<std::int32_t> unit_strata(units);

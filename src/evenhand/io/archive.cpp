@@ -13,9 +13,9 @@ namespace {
 
 InputError damaged_archive(const Bytes& bytes, std::string_view reason) {
   return InputError{
-      fmt::format("{} cannot be read as a workbook or zip file, and may be damaged "
-                  "or cut short: {}.",
-                  bytes.name(), reason)};
+      "bad_file",
+      "{} cannot be read as a workbook or zip file, and may be damaged or cut short: {}.",
+      bytes.name(), reason};
 }
 
 }  // namespace

@@ -34,13 +34,14 @@ std::string spool_description() {
 Descriptor open_spool_file() {
   std::string path = temporary_folder() + "/evenhand-XXXXXX";
   Descriptor file(mkostemp(path.data(), O_CLOEXEC));
-  if (!file) throw Error(fmt::format("cannot make {}: {}.", spool_description(), system_reason()));
+  if (!file)
+    throw Error("cannot_write", "cannot make {}: {}.", spool_description(), system_reason());
   unlink(path.c_str());
   return file;
 }
 
 InputError unreadable(std::string_view name) {
-  return InputError{fmt::format("cannot read {}: {}.", name, system_reason())};
+  return InputError{"cannot_read", "cannot read {}: {}.", name, system_reason()};
 }
 
 }  // namespace
@@ -68,7 +69,7 @@ void write_all(int descriptor, std::string_view bytes, std::string_view destinat
     } else if (errno == EAGAIN) {
       await(descriptor, POLLOUT);
     } else if (errno != EINTR) {
-      throw Error(fmt::format("cannot write {}: {}.", destination, system_reason()));
+      throw Error("cannot_write", "cannot write {}: {}.", destination, system_reason());
     }
   }
 }
@@ -119,7 +120,7 @@ void Bytes::read(std::size_t offset, std::span<char> out) const {
   }
   while (!out.empty()) {
     const ssize_t got = pread(file_.get(), out.data(), out.size(), static_cast<off_t>(offset));
-    if (got == 0) throw InputError(fmt::format("{} changed while it was being read.", name_));
+    if (got == 0) throw InputError("cannot_read", "{} changed while it was being read.", name_);
     if (got < 0 && errno == EINTR) continue;
     if (got < 0) throw unreadable(name_);
     offset += got;

@@ -17,8 +17,8 @@ std::size_t first_row_with(const Buffer<std::int32_t>& codes, std::size_t code) 
 }
 
 RowError cell_too_long(std::size_t row, const std::string& name) {
-  return {row, fmt::format("a cell in column {} is longer than the limit of {} bytes.", quote(name),
-                           count_text(kLongestCell))};
+  return {row, Message("over_limit", "a cell in column {} is longer than the limit of {} bytes.",
+                       quote(name), count_text(kLongestCell))};
 }
 
 }  // namespace
@@ -109,15 +109,16 @@ Identifiers identifiers_from_cells(const std::string& name, const Cells& cells) 
   return ids;
 }
 
-std::string nested_column(std::string_view name, std::string_view what) {
-  return fmt::format(
-      "column {} holds {}, which is neither a number nor a word. Leave it out with --ignore.",
+Message nested_column(std::string_view name, std::string_view what) {
+  return Message(
+      "nested_column",
+      "column {} holds {}, which is neither a number nor a word. Leave it out with {@ignore}.",
       quote(name), what);
 }
 
 InputError too_many_columns(std::string_view source) {
-  return InputError{
-      fmt::format("{} has more columns than the limit of {}.", source, count_text(kMostColumns))};
+  return InputError{"over_limit", "{} has more columns than the limit of {}.", source,
+                    count_text(kMostColumns)};
 }
 
 Header::Header(const std::vector<std::string>& written, std::string_view source) {
@@ -148,10 +149,11 @@ void require_equal_twins(const std::string& name, const Column& first, const Col
     const auto left = first.codes[row];
     const auto right = second.codes[row];
     if (first_keys[left] == second_keys[right]) continue;
-    throw RowError(row, fmt::format("two columns are named {} and they differ: {} and {}. Which is "
-                                    "meant? Rename or remove the other.",
-                                    quote(name), quote(first.levels[left].text),
-                                    quote(second.levels[right].text)));
+    throw RowError(row,
+                   {"bad_row",
+                    "two columns are named {} and they differ: {} and {}. Which is meant? Rename "
+                    "or remove the other.",
+                    quote(name), quote(first.levels[left].text), quote(second.levels[right].text)});
   }
 }
 

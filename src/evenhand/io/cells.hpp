@@ -108,7 +108,7 @@ Column column_from_cells(const std::string& name, const Cells& cells, const char
 Identifiers identifiers_from_cells(const std::string& name, const Cells& cells);
 
 /// Why a column that holds `what`, such as "a list", cannot be read.
-std::string nested_column(std::string_view name, std::string_view what);
+Message nested_column(std::string_view name, std::string_view what);
 
 InputError too_many_columns(std::string_view source);
 

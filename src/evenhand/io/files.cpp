@@ -32,10 +32,10 @@ std::string read_file(const std::string& path, std::string_view what) {
     const auto bytes = io::Bytes::open(path);
     if (bytes->size() <= kLargestFile) return bytes->text(0, bytes->size());
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", what, error.what()));
+    throw InputError(error.message().code, "{}: {}", what, error.message());
   }
-  throw InputError(fmt::format("{}: {} is larger than the limit of {} MiB.", what, path,
-                               kLargestFile / io::kMebibyte));
+  throw InputError("over_limit", "{}: {} is larger than the limit of {} MiB.", what, path,
+                   kLargestFile / io::kMebibyte);
 }
 
 void write_file(const std::string& path, std::string_view content) {
@@ -47,7 +47,7 @@ void write_file(const std::string& path, std::string_view content) {
 void check_output(const std::string& path, const std::vector<std::string>& inputs) {
   if (path.empty() || path == "-") return;
   const auto refuse = [&](std::string_view reason) {
-    throw InputError(fmt::format("cannot write {}: {}.", path, reason));
+    throw InputError("cannot_write", "cannot write {}: {}.", path, reason);
   };
   std::error_code ignored;
   const auto target = io::file_to_replace(path);

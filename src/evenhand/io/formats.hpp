@@ -11,10 +11,10 @@
 namespace evenhand::io {
 
 class Archive;
-struct Layout;
+struct CsvLayout;
 struct Text;
 
-struct Input {
+struct InputFile {
   /// As the user gave it, for the checksum.
   SharedBytes original;
   /// The same, unpacked if it was compressed.
@@ -27,12 +27,12 @@ struct Input {
 std::unique_ptr<Source> open_bytes(const SharedBytes& original, const ReadOptions& options,
                                    const std::vector<std::string>& named);
 
-std::unique_ptr<Source> open_csv(const Input& input, Text text, Layout layout,
-                                 std::vector<std::string> notes = {});
-std::unique_ptr<Source> open_json_lines(const Input& input, Text text);
-std::unique_ptr<Source> open_workbook(const Input& input, const Archive& archive);
-std::unique_ptr<Source> open_feather(const Input& input);
-std::unique_ptr<Source> open_parquet(const Input& input);
+std::unique_ptr<Source> open_csv(const InputFile& input, Text text, CsvLayout layout,
+                                 Notes notes = {});
+std::unique_ptr<Source> open_json_lines(const InputFile& input, Text text);
+std::unique_ptr<Source> open_workbook(const InputFile& input, const Archive& archive);
+std::unique_ptr<Source> open_feather(const InputFile& input);
+std::unique_ptr<Source> open_parquet(const InputFile& input);
 std::unique_ptr<Source> open_parquet_folder(const std::string& path, const ReadOptions& options);
 
 std::unique_ptr<Sink> open_csv_sink(const std::string& path, char separator);

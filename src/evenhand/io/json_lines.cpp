@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 
@@ -7,11 +6,11 @@
 #include <unordered_map>
 
 #include "evenhand/base/text.hpp"
-#include "evenhand/io/arrow_columns.hpp"
+#include "evenhand/io/arrow/arrow_columns.hpp"
+#include "evenhand/io/csv/text_chunks.hpp"
 #include "evenhand/io/formats.hpp"
 #include "evenhand/io/limits.hpp"
 #include "evenhand/io/table_source.hpp"
-#include "evenhand/io/text_chunks.hpp"
 
 // Arrow's JSON reader fails on a column that changes type, so RapidJSON parses the lines instead.
 namespace evenhand::io {
@@ -112,8 +111,8 @@ class JsonObjects {
     const bool malformed = result.Code() != rapidjson::kParseErrorTermination;
     throw text_.fault(
         offset_of(row),
-        fmt::format("in JSON Lines each line is one whole object, and this is not.{}{}",
-                    malformed ? " " : "", malformed ? GetParseError_En(result.Code()) : ""));
+        {"bad_row", "in JSON Lines each line is one whole object, and this is not.{}{}",
+         malformed ? " " : "", malformed ? GetParseError_En(result.Code()) : ""});
   }
 
  private:
@@ -125,7 +124,7 @@ class JsonObjects {
 
 class JsonSource : public TableSource {
  public:
-  JsonSource(const Input& input, Text text, std::optional<char> mark)
+  JsonSource(const InputFile& input, Text text, std::optional<char> mark)
       : TableSource(text.bytes->name(), [mark] { return typed_notation(mark); }),
         original_(input.original),
         text_(std::move(text)),
@@ -205,7 +204,7 @@ class JsonSource : public TableSource {
         }
         const std::string_view earlier = std::exchange(columns[place][row], cell);
         if (earlier.data() != nullptr && earlier != cell) {
-          throw RowError(row, fmt::format("the key {} has two different values.", quote(key)));
+          throw RowError(row, {"bad_row", "the key {} has two different values.", quote(key)});
         }
       });
     }
@@ -227,7 +226,7 @@ class JsonSource : public TableSource {
 
 }  // namespace
 
-std::unique_ptr<Source> open_json_lines(const Input& input, Text text) {
+std::unique_ptr<Source> open_json_lines(const InputFile& input, Text text) {
   return std::make_unique<JsonSource>(input, std::move(text), decimal_mark(input.options.decimal));
 }
 

@@ -59,22 +59,22 @@ bool is_currency(std::string_view text) {
   return letters.countChar32() == 1 && u_charType(letters.char32At(0)) == U_CURRENCY_SYMBOL;
 }
 
-struct Dress {
+struct Affixes {
   bool negative = false;
   bool percent = false;
 };
 
 // Reads what stands before and after the digits: at most one sign and one unit.
-std::optional<Dress> read_dress(std::string_view before, std::string_view after) {
-  Dress dress;
+std::optional<Affixes> read_affixes(std::string_view before, std::string_view after) {
+  Affixes affixes;
   const auto take_either = [&](std::string_view part) {
     return take_front(before, part) || take_back(before, part);
   };
   before = without_spaces(before);
   if (after.ends_with(')') && take_either("(")) {
-    dress.negative = take_back(after, ")");
+    affixes.negative = take_back(after, ")");
   } else if (take_either("-") || take_either(kMinusSign)) {
-    dress.negative = true;
+    affixes.negative = true;
   } else {
     take_either("+");
   }
@@ -82,9 +82,9 @@ std::optional<Dress> read_dress(std::string_view before, std::string_view after)
   after = without_spaces(after);
   if (!before.empty() && !after.empty()) return std::nullopt;
   const std::string_view unit = before.empty() ? after : before;
-  dress.percent = unit == "%";
-  if (!unit.empty() && !dress.percent && !is_currency(unit)) return std::nullopt;
-  return dress;
+  affixes.percent = unit == "%";
+  if (!unit.empty() && !affixes.percent && !is_currency(unit)) return std::nullopt;
+  return affixes;
 }
 
 // The number without its thousands separators, if they stand where they should: every three
@@ -153,13 +153,13 @@ std::optional<double> read_number(std::string_view cell, char mark) {
 
   const std::size_t end = cell.find_last_of(kDigits) + 1;
   if (begin > 0 && cell[begin - 1] == mark && !is_currency(cell.substr(0, begin))) --begin;
-  const auto dress = read_dress(cell.substr(0, begin), cell.substr(end));
-  if (!dress) return std::nullopt;
+  const auto affixes = read_affixes(cell.substr(0, begin), cell.substr(end));
+  if (!affixes) return std::nullopt;
   auto plain = ungrouped(cell.substr(begin, end - begin), mark);
   // Shifting the exponent rounds once, so that 7.3% is the very number 0.073.
-  if (plain && dress->percent) *plain += "e-2";
+  if (plain && affixes->percent) *plain += "e-2";
   if (!plain || !parse_exactly(*plain, mark, number)) return std::nullopt;
-  return dress->negative ? -number : number;
+  return affixes->negative ? -number : number;
 }
 
 bool is_any_number(std::string_view cell) {
@@ -180,7 +180,8 @@ std::optional<char> decimal_mark(const std::string& option) {
   if (option.empty()) return std::nullopt;
   if (option == "point" || option == ".") return '.';
   if (option == "comma" || option == ",") return ',';
-  throw InputError(fmt::format("--decimal: {} is neither 'point' nor 'comma'.", quote(option)));
+  throw InputError("bad_option_value", "{@decimal}: {} is neither 'point' nor 'comma'.",
+                   quote(option));
 }
 
 Notation typed_notation(std::optional<char> given) {
@@ -254,20 +255,22 @@ std::size_t NumberReader::read_all(std::span<const std::string_view> cells, doub
   return cells.size();
 }
 
-std::string NumberReader::explain(std::string_view cell, std::string_view column) const {
+Message NumberReader::explain(std::string_view cell, std::string_view column) const {
   const char mark = notation().mark;
   const std::string subject = fmt::format("{} in column {}", quote(trim(cell)), quote(column));
   if (read_number(cell, mark)) {
-    return fmt::format(
+    return Message(
+        "unclear_decimal_mark",
         "{} is {} with a decimal point and {} with a decimal comma, and the file does not settle "
-        "which it uses. Give --decimal point or --decimal comma.",
+        "which it uses. Give {@decimal} point or {@decimal} comma.",
         subject, number_text(*read_number(cell, '.')), number_text(*read_number(cell, ',')));
   }
   const auto name = [](char each) { return each == '.' ? "point" : "comma"; };
-  return fmt::format(
-      "{0} is a number only with a decimal {1}, but the file is read with a decimal {2}. Correct "
-      "the cell, give --decimal {1}, or name the column in --categorical if it holds codes.",
-      subject, name(other_mark(mark)), name(mark));
+  return Message(
+      "unclear_decimal_mark",
+      "{} is a number only with a decimal {}, but the file is read with a decimal {}. Correct the "
+      "cell, give {@decimal} {}, or name the column in {@categorical} if it holds codes.",
+      subject, name(other_mark(mark)), name(mark), name(other_mark(mark)));
 }
 
 }  // namespace evenhand::io

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "evenhand/base/message.hpp"
+
 namespace evenhand::io {
 
 /// The cell's value if `mark` ('.' or ',') is the decimal mark. Understands thousands separators,
@@ -59,7 +61,7 @@ class NumberReader {
   /// Reads cells into `out` up to the first word, and returns how many it read.
   std::size_t read_all(std::span<const std::string_view> cells, double* out) const;
   /// Why a cell of `column` that would be a number under some decimal mark was not read.
-  std::string explain(std::string_view cell, std::string_view column) const;
+  Message explain(std::string_view cell, std::string_view column) const;
 
  private:
   const Notation& notation() const;

@@ -1,13 +1,11 @@
 #include "evenhand/io/open.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <filesystem>
 
 #include "evenhand/base/text.hpp"
-#include "evenhand/io/csv_layout.hpp"
+#include "evenhand/io/csv/csv_layout.hpp"
 #include "evenhand/io/formats.hpp"
 #include "evenhand/io/unpack.hpp"
 
@@ -30,11 +28,11 @@ void refuse_other_formats(const std::string& name, std::string_view start) {
   // Some of these could also begin a column's name, but text holds no zero byte.
   if (start.find('\0') == std::string_view::npos && !start.starts_with("%PDF-")) return;
   for (const auto& [magic, advice] : kOthers) {
-    if (start.starts_with(magic)) throw InputError(fmt::format("{} is {}.", name, advice));
+    if (start.starts_with(magic)) throw InputError("bad_file", "{} is {}.", name, advice);
   }
 }
 
-std::unique_ptr<Source> open_text(const io::Input& input) {
+std::unique_ptr<Source> open_text(const io::InputFile& input) {
   const io::Text text = io::decoded(input.bytes, input.options.encoding);
   std::string start = text.bytes->text(text.begin, 256);
   std::erase_if(start,
@@ -46,10 +44,10 @@ std::unique_ptr<Source> open_text(const io::Input& input) {
   if (json || start.starts_with("{\"") || start.starts_with("{}"))
     return io::open_json_lines(input, text);
   if (start.starts_with("[{\"")) {
-    throw InputError(
-        fmt::format("{} is a JSON array. Save it as JSON Lines, one object on each "
-                    "line, as `jq -c '.[]'` does.",
-                    text.bytes->name()));
+    throw InputError("bad_file",
+                     "{} is a JSON array. Save it as JSON Lines, one object on each line, as `jq "
+                     "-c '.[]'` does.",
+                     text.bytes->name());
   }
   return io::open_csv(input, text, io::find_layout(text, input.options, input.named));
 }
@@ -59,7 +57,7 @@ std::unique_ptr<Source> open_text(const io::Input& input) {
 // A format is known by its first bytes, since a pipe has no name and names can mislead.
 std::unique_ptr<Source> io::open_bytes(const SharedBytes& original, const ReadOptions& options,
                                        const std::vector<std::string>& named) {
-  io::Input input{original, io::decompressed(original), options, named};
+  io::InputFile input{original, io::decompressed(original), options, named};
   for (int depth = 0; depth < 2 && input.bytes->text(0, 4) == "PK\x03\x04"; ++depth) {
     const io::Archive archive(input.bytes);
     if (archive.has("xl/workbook.xml")) return io::open_workbook(input, archive);
@@ -91,8 +89,8 @@ std::unique_ptr<Sink> open_sink(const std::string& path) {
                                                             ".gz",    ".bz2",  ".zst",   ".zip"};
   const std::string ending = fold(std::filesystem::path(path).extension().string());
   if (std::ranges::count(kNotWritten, ending) > 0) {
-    throw InputError(
-        fmt::format("cannot write {}: the output is a .csv, .tsv or .parquet file.", path));
+    throw InputError("cannot_write",
+                     "cannot write {}: the output is a .csv, .tsv or .parquet file.", path);
   }
   if (ending == ".parquet" || ending == ".pq") return io::open_parquet_sink(path);
   return io::open_csv_sink(path, ending == ".tsv" ? '\t' : ',');

@@ -143,7 +143,7 @@ void OutputFile::copy_spool() {
 }
 
 void OutputFile::fail() const {
-  throw Error(fmt::format("cannot write {}: {}.", name_, system_reason()));
+  throw Error("cannot_write", "cannot write {}: {}.", name_, system_reason());
 }
 
 }  // namespace evenhand::io

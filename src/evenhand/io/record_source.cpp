@@ -6,9 +6,9 @@
 
 #include <algorithm>
 
-#include "evenhand/io/arrow_columns.hpp"
-#include "evenhand/io/arrow_status.hpp"
-#include "evenhand/io/strided.hpp"
+#include "evenhand/io/arrow/arrow_columns.hpp"
+#include "evenhand/io/arrow/arrow_status.hpp"
+#include "evenhand/io/arrow/strided.hpp"
 #include "evenhand/io/table_source.hpp"
 
 namespace evenhand::io {

@@ -16,8 +16,7 @@ void TableSource::scan(const Request& request, const std::function<InOrder(Batch
       batch = make();
     } catch (const RowError& error) {
       return [this, &delivered, error] {
-        throw InputError(
-            fmt::format("{}, {}: {}", name_, locate(delivered + error.row()), error.what()));
+        throw error.located(name_, locate(delivered + error.row()));
       };
     }
     const std::size_t rows = batch.rows;

@@ -2,15 +2,14 @@
 
 #include <arrow/io/compressed.h>
 #include <arrow/util/compression.h>
-#include <fmt/core.h>
 #include <unicode/ucnv.h>
 
 #include <array>
 
 #include "evenhand/base/monitor.hpp"
 #include "evenhand/base/text.hpp"
-#include "evenhand/io/arrow_file.hpp"
-#include "evenhand/io/arrow_status.hpp"
+#include "evenhand/io/arrow/arrow_file.hpp"
+#include "evenhand/io/arrow/arrow_status.hpp"
 #include "evenhand/io/limits.hpp"
 
 namespace evenhand::io {
@@ -31,10 +30,10 @@ icu::LocalUConverterPointer strict_converter(const std::string& encoding) {
   ucnv_setToUCallBack(converter.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr,
                       &status);
   if (U_FAILURE(status) != 0) {
-    throw InputError(
-        fmt::format("--encoding: {} is not a known encoding. Common ones are utf-8, "
-                    "windows-1252, windows-1250, macintosh, shift_jis and utf-16le.",
-                    quote(encoding)));
+    throw InputError("bad_option_value",
+                     "{@encoding}: {} is not a known encoding. Common ones are utf-8, "
+                     "windows-1252, windows-1250, macintosh, shift_jis and utf-16le.",
+                     quote(encoding));
   }
   return converter;
 }
@@ -62,10 +61,11 @@ SharedBytes converted(const Bytes& bytes, std::size_t begin, const std::string& 
           text->append({out.data(), target});
         } while (status == U_BUFFER_OVERFLOW_ERROR);
         if (U_FAILURE(status) != 0) {
-          throw Text{text}.fault(text->size(),
-                                 fmt::format("the text is not valid {}. The file is damaged, or "
-                                             "needs another --encoding.",
-                                             encoding));
+          throw Text{text}.fault(
+              text->size(),
+              {"bad_encoding",
+               "the text is not valid {}. The file is damaged, or needs another {@encoding}.",
+               encoding});
         }
       },
       begin);
@@ -96,13 +96,13 @@ SharedBytes only_entry(const Archive& archive) {
   const std::vector<std::string> entries = archive.entries();
   const std::string& name = archive.bytes().name();
   if (archive.has("content.xml") || archive.has("xl/workbook.bin")) {
-    throw InputError(
-        fmt::format("{} is a workbook of a kind that is not read. Save it as xlsx or CSV.", name));
+    throw InputError("bad_file",
+                     "{} is a workbook of a kind that is not read. Save it as xlsx or CSV.", name);
   }
   if (entries.size() != 1) {
-    throw InputError(
-        fmt::format("{} must hold one file, and holds {}. Unpack the one with the data.", name,
-                    entries.empty() ? "none" : quote_all(entries)));
+    throw InputError("bad_file",
+                     "{} must hold one file, and holds {}. Unpack the one with the data.", name,
+                     entries.empty() ? "none" : quote_all(entries));
   }
   auto unpacked = std::make_shared<Bytes>(name);
   const Archive::Reader read = archive.open(entries.front());
@@ -125,10 +125,10 @@ Text decoded(const SharedBytes& bytes, const std::string& encoding) {
 }
 
 InputError unpacks_too_far(const Bytes& packed) {
-  return InputError{
-      fmt::format("{} unpacks to more than the limit for its size, {} MiB. If it is "
-                  "sound, unpack it or save it without compression.",
-                  packed.name(), count_text(most_unpacked(packed.size()) >> 20))};
+  return InputError{"over_limit",
+                    "{} unpacks to more than the limit for its size, {} MiB. If it is sound, "
+                    "unpack it or save it without compression.",
+                    packed.name(), count_text(most_unpacked(packed.size()) >> 20)};
 }
 
 }  // namespace evenhand::io

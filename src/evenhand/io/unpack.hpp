@@ -4,7 +4,7 @@
 
 #include "evenhand/base/error.hpp"
 #include "evenhand/io/archive.hpp"
-#include "evenhand/io/text_chunks.hpp"
+#include "evenhand/io/csv/text_chunks.hpp"
 
 /// From the bytes of a file to those that a format's reader takes.
 namespace evenhand::io {

@@ -1,7 +1,5 @@
 #include "evenhand/metrics/audit.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "evenhand/base/error.hpp"
@@ -16,22 +14,23 @@ namespace {
 // Compares the groups of one grouping.
 class GroupComparer {
  public:
-  GroupComparer(const Subjects& subjects, const Outcomes& outcomes, const Slicer& slicer,
+  GroupComparer(const Population& population, const Outcomes& outcomes, const Slicer& slicer,
                 const Grouping& grouping, const AuditSettings& settings)
-      : subjects_(subjects), outcomes_(outcomes), grouping_(grouping), settings_(settings) {
-    const std::size_t strata = subjects.control ? subjects.control->size() : 1;
-    const std::size_t classes = subjects.task == Task::multiclass ? subjects.classes.size() : 1;
+      : population_(population), outcomes_(outcomes), grouping_(grouping), settings_(settings) {
+    const std::size_t strata = population.control ? population.control->size() : 1;
+    const std::size_t classes = population.task == Task::multiclass ? population.classes.size() : 1;
     if (grouping.size() * strata * classes > limits::kAuditCells) {
-      throw InputError(fmt::format(
-          "The groups of {}, by stratum and class, make {} cells; the limit is {}. Use --bands.",
+      throw InputError(
+          "over_limit",
+          "The groups of {}, by stratum and class, make {} cells; the limit is {}. Use {@bands}.",
           quote_all(grouping.columns), count_text(grouping.size() * strata * classes),
-          count_text(limits::kAuditCells)));
+          count_text(limits::kAuditCells));
     }
     audit.groups = slicer.slices(grouping.codes, grouping.size());
-    if (!subjects.control) return;
-    Buffer<std::int32_t> codes(subjects.rows);
-    for (std::size_t row = 0; row < subjects.rows; ++row) {
-      codes[row] = subjects.control->codes[row] * grouping.size() + grouping.codes[row];
+    if (!population.control) return;
+    Buffer<std::int32_t> codes(population.rows);
+    for (std::size_t row = 0; row < population.rows; ++row) {
+      codes[row] = population.control->codes[row] * grouping.size() + grouping.codes[row];
     }
     std::vector<Slice> slices = slicer.slices(codes, strata * grouping.size());
     audit.strata.resize(strata);
@@ -40,33 +39,33 @@ class GroupComparer {
     }
   }
 
-  GroupComparer(const Subjects& subjects, const Outcomes& outcomes, GroupingAudit measured,
+  GroupComparer(const Population& population, const Outcomes& outcomes, GroupingAudit measured,
                 const AuditSettings& settings)
       : audit(std::move(measured)),
-        subjects_(subjects),
+        population_(population),
         outcomes_(outcomes),
-        grouping_(subjects.groupings[0]),
+        grouping_(population.groupings[0]),
         settings_(settings) {}
 
   void add_gaps() {
     for (const Criterion& criterion : criteria()) {
       if (!applies(criterion)) continue;
-      audit.gaps.push_back(gap(criterion, subjects_.control.has_value(), settings_.confidence));
-      if (subjects_.control)
+      audit.gaps.push_back(gap(criterion, population_.control.has_value(), settings_.confidence));
+      if (population_.control)
         audit.pooled_gaps.push_back(gap(criterion, false, settings_.confidence));
     }
   }
 
   bool applies(const Criterion& criterion) const {
     if (criterion.metrics.empty())
-      return subjects_.task == Task::regression && !outcomes_.decisions.empty();
+      return population_.task == Task::regression && !outcomes_.decisions.empty();
     const Slice& any = audit.groups.front();
     return (any.classes.empty() ? any : any.classes.front()).find(criterion.metrics[0]) != nullptr;
   }
 
   Gap gap(const Criterion& criterion, bool by_stratum, std::optional<double> confidence) const {
     if (criterion.metrics.empty()) {
-      return distribution_gap(outcomes_.decisions, subjects_, grouping_, by_stratum,
+      return distribution_gap(outcomes_.decisions, population_, grouping_, by_stratum,
                               settings_.tolerance, confidence);
     }
     std::vector<Family> families;
@@ -91,23 +90,24 @@ class GroupComparer {
           Family{metric, classes > 0 ? std::optional(each) : std::nullopt, stratum});
       for (const Slice& group : groups) {
         const Slice& slice = classes > 0 ? group.classes[each] : group;
-        const bool absent = slice.amount.weight == 0 && (stratum || !subjects_.expects_every_group);
+        const bool absent =
+            slice.amount.weight == 0 && (stratum || !population_.expects_every_group);
         family.members.push_back(absent ? nullptr : slice.find(metric));
       }
     }
   }
 
-  const Subjects& subjects_;
+  const Population& population_;
   const Outcomes& outcomes_;
   const Grouping& grouping_;
   const AuditSettings& settings_;
 };
 
-std::vector<Impact> find_impacts(const Subjects& subjects, const std::vector<Slice>& groups,
+std::vector<Impact> find_impacts(const Population& population, const std::vector<Slice>& groups,
                                  std::optional<std::size_t> reference, double confidence) {
   std::vector<Impact> impacts;
-  const bool binary = subjects.task == Task::binary;
-  for (std::size_t each = 0; each < subjects.classes.size(); ++each) {
+  const bool binary = population.task == Task::binary;
+  for (std::size_t each = 0; each < population.classes.size(); ++each) {
     std::vector<Confusion> counts;
     counts.reserve(groups.size());
     for (const Slice& group : groups)
@@ -147,52 +147,52 @@ const Gap* GroupingAudit::find(std::string_view criterion) const {
   return found == gaps.end() ? nullptr : &*found;
 }
 
-Audit audit_outcomes(const Subjects& subjects, const Outcomes& outcomes,
+Audit audit_outcomes(const Population& population, const Outcomes& outcomes,
                      const AuditSettings& settings) {
-  const Slicer slicer(subjects, outcomes);
+  const Slicer slicer(population, outcomes);
   Audit audit;
-  audit.groupings.resize(subjects.groupings.size());
+  audit.groupings.resize(population.groupings.size());
   parallel_for(
-      subjects.groupings.size() + 1,
+      population.groupings.size() + 1,
       [&](std::size_t task) {
         if (task == 0) {
           audit.overall = std::move(slicer.slices({}, 1).front());
           return;
         }
         const std::size_t at = task - 1;
-        GroupComparer comparer(subjects, outcomes, slicer, subjects.groupings[at], settings);
+        GroupComparer comparer(population, outcomes, slicer, population.groupings[at], settings);
         GroupingAudit& result = comparer.audit;
         comparer.add_gaps();
         const auto reference =
             at < settings.references.size() ? settings.references[at] : std::nullopt;
-        if (!outcomes.decisions.empty() && subjects.task != Task::regression) {
-          result.impacts = find_impacts(subjects, result.groups, reference, settings.confidence);
+        if (!outcomes.decisions.empty() && population.task != Task::regression) {
+          result.impacts = find_impacts(population, result.groups, reference, settings.confidence);
         }
         if (settings.compare_curves)
           result.abroca = compare_curves(result.groups, reference, settings.seed);
         audit.groupings[at] = std::move(result);
       },
-      subjects.rows > 20'000);
+      population.rows > 20'000);
   return audit;
 }
 
-GroupingAudit compare_slices(const Subjects& subjects, GroupingAudit measured, bool with_impacts,
-                             const AuditSettings& settings) {
+GroupingAudit compare_slices(const Population& population, GroupingAudit measured,
+                             bool with_impacts, const AuditSettings& settings) {
   const Outcomes no_rows;
-  GroupComparer comparer(subjects, no_rows, std::move(measured), settings);
+  GroupComparer comparer(population, no_rows, std::move(measured), settings);
   comparer.add_gaps();
   if (with_impacts) {
-    comparer.audit.impacts = find_impacts(subjects, comparer.audit.groups,
+    comparer.audit.impacts = find_impacts(population, comparer.audit.groups,
                                           settings.references.at(0), settings.confidence);
   }
   return std::move(comparer.audit);
 }
 
-Gap one_gap(const Subjects& subjects, const Outcomes& outcomes, std::size_t grouping,
+Gap one_gap(const Population& population, const Outcomes& outcomes, std::size_t grouping,
             const Criterion& criterion, const AuditSettings& settings, bool with_limits) {
-  const Slicer slicer(subjects, outcomes);
-  return GroupComparer(subjects, outcomes, slicer, subjects.groupings[grouping], settings)
-      .gap(criterion, subjects.control.has_value(),
+  const Slicer slicer(population, outcomes);
+  return GroupComparer(population, outcomes, slicer, population.groupings[grouping], settings)
+      .gap(criterion, population.control.has_value(),
            with_limits ? std::optional(settings.confidence) : std::nullopt);
 }
 

@@ -56,17 +56,17 @@ struct Audit {
   std::vector<GroupingAudit> groupings;
 };
 
-Audit audit_outcomes(const Subjects& subjects, const Outcomes& outcomes,
+Audit audit_outcomes(const Population& population, const Outcomes& outcomes,
                      const AuditSettings& settings);
 
 /// Adds the gaps and impact ratios to slices that are already measured, as of pooled groups. The
-/// grouping is the first of `subjects`. Gaps that need the rows themselves are left out.
-GroupingAudit compare_slices(const Subjects& subjects, GroupingAudit measured, bool with_impacts,
-                             const AuditSettings& settings);
+/// grouping is the first of `population`. Gaps that need the rows themselves are left out.
+GroupingAudit compare_slices(const Population& population, GroupingAudit measured,
+                             bool with_impacts, const AuditSettings& settings);
 
 /// One grouping's gap, as `audit_outcomes` finds it. Without limits it is quick enough for a
 /// search.
-Gap one_gap(const Subjects& subjects, const Outcomes& outcomes, std::size_t grouping,
+Gap one_gap(const Population& population, const Outcomes& outcomes, std::size_t grouping,
             const Criterion& criterion, const AuditSettings& settings, bool with_limits);
 
 }  // namespace evenhand

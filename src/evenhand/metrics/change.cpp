@@ -5,27 +5,27 @@
 namespace evenhand {
 namespace {
 
-double price_of_error(const Subjects& subjects, std::size_t row, double decision,
+double price_of_error(const Population& population, std::size_t row, double decision,
                       const Costs& costs) {
-  const double label = subjects.labels[row];
-  if (subjects.task == Task::regression) return (decision - label) * (decision - label);
+  const double label = population.labels[row];
+  if (population.task == Task::regression) return (decision - label) * (decision - label);
   return label * costs.false_negative * (1 - decision) +
          (1 - label) * costs.false_positive * decision;
 }
 
 }  // namespace
 
-std::vector<GroupChange> count_changes(const Subjects& subjects, const Grouping& grouping,
+std::vector<GroupChange> count_changes(const Population& population, const Grouping& grouping,
                                        Values baseline, Values decisions) {
   std::vector<GroupChange> changes(grouping.size());
-  const bool real = subjects.task == Task::regression;
-  for (std::size_t row = 0; row < subjects.rows; ++row) {
+  const bool real = population.task == Task::regression;
+  for (std::size_t row = 0; row < population.rows; ++row) {
     const double moved = decisions[row] - baseline[row];
     if (moved == 0) continue;
     GroupChange& change = changes[grouping.codes[row]];
-    const double people = or_one(subjects.mass.people, row) * (real ? 1 : std::abs(moved));
-    const auto better = static_cast<int>(price_of_error(subjects, row, decisions[row], {}) <
-                                         price_of_error(subjects, row, baseline[row], {}));
+    const double people = or_one(population.row_weights.people, row) * (real ? 1 : std::abs(moved));
+    const auto better = static_cast<int>(price_of_error(population, row, decisions[row], {}) <
+                                         price_of_error(population, row, baseline[row], {}));
     change.gain += better * people;
     change.lose += (1 - better) * people;
     if (!real) (moved > 0 ? change.newly_selected : change.no_longer_selected) += people;
@@ -33,29 +33,29 @@ std::vector<GroupChange> count_changes(const Subjects& subjects, const Grouping&
   return changes;
 }
 
-double mean_error(const Subjects& subjects, Values decisions, const Costs& costs) {
+double mean_error(const Population& population, Values decisions, const Costs& costs) {
   double sum = 0;
   double total = 0;
-  for (std::size_t row = 0; row < subjects.rows; ++row) {
-    const double weight = or_one(subjects.mass.weight, row);
-    sum += weight * price_of_error(subjects, row, decisions[row], costs);
+  for (std::size_t row = 0; row < population.rows; ++row) {
+    const double weight = or_one(population.row_weights.weight, row);
+    sum += weight * price_of_error(population, row, decisions[row], costs);
     total += weight;
   }
   return sum / total;
 }
 
-Interval added_error(const Subjects& subjects, Values baseline, Values decisions,
+Interval added_error(const Population& population, Values baseline, Values decisions,
                      const Costs& costs, double confidence) {
   if (std::ranges::equal(baseline, decisions)) return {};
-  Buffer<double> rises(subjects.rows);
-  for (std::size_t row = 0; row < subjects.rows; ++row) {
-    rises[row] = price_of_error(subjects, row, decisions[row], costs) -
-                 price_of_error(subjects, row, baseline[row], costs);
+  Buffer<double> rises(population.rows);
+  for (std::size_t row = 0; row < population.rows; ++row) {
+    rises[row] = price_of_error(population, row, decisions[row], costs) -
+                 price_of_error(population, row, baseline[row], costs);
   }
   MeanTally added;
-  added.add_all(rises, subjects.mass);
+  added.add_all(rises, population.row_weights);
   const double value = added.mean();
-  if (subjects.task != Task::regression) {
+  if (population.task != Task::regression) {
     const double weight = added.amount().squares / added.amount().weight;
     const double price = std::max(costs.false_positive, costs.false_negative);
     for (const double sign : {-1, 1})

@@ -15,16 +15,16 @@ struct GroupChange {
   double no_longer_selected = 0;
 };
 
-std::vector<GroupChange> count_changes(const Subjects& subjects, const Grouping& grouping,
+std::vector<GroupChange> count_changes(const Population& population, const Grouping& grouping,
                                        Values baseline, Values decisions);
 
 /// The mean price of a person's error: the error rate at unit costs, or the squared error.
-double mean_error(const Subjects& subjects, Values decisions, const Costs& costs);
+double mean_error(const Population& population, Values decisions, const Costs& costs);
 
 /// How much `mean_error` rises from `baseline` to `decisions`, judged person by person. For
 /// decisions, half a person is added to each direction of change (Agresti and Min 2005), so that
 /// a handful of changes is not taken as certain.
-Interval added_error(const Subjects& subjects, Values baseline, Values decisions,
+Interval added_error(const Population& population, Values baseline, Values decisions,
                      const Costs& costs, double confidence);
 
 /// Whether the gap narrowed only by harm: some group is served worse on the criterion's metric,

@@ -12,12 +12,12 @@ constexpr std::string_view kCriterion = "distribution_parity";
 constexpr std::size_t kMostDistributions = 1000;
 
 // Column g, entry h: the most by which g's share above any value exceeds h's.
-Matrix leads(const Rows& ranked, Values values, const Mass& mass, Codes groups,
+Matrix leads(const Rows& ranked, Values values, const RowWeights& row_weights, Codes groups,
              const std::vector<Amount>& totals) {
   const std::size_t count = totals.size();
   const Buffer<double> sorted = take(values, ranked);
   const Buffer<std::int32_t> owners = take(groups, ranked);
-  const Buffer<double> weights = take(mass.weight, ranked);
+  const Buffer<double> weights = take(row_weights.weight, ranked);
   Matrix lead(count, count);
   Vector above(count);
   Vector shares(count);
@@ -45,11 +45,11 @@ Matrix leads(const Rows& ranked, Values values, const Mass& mass, Codes groups,
 
 }  // namespace
 
-Gap distribution_gap(Values values, const Subjects& subjects, const Grouping& grouping,
+Gap distribution_gap(Values values, const Population& population, const Grouping& grouping,
                      bool by_stratum, double tolerance, std::optional<double> confidence) {
-  const Mass& mass = subjects.mass;
+  const RowWeights& row_weights = population.row_weights;
   const Codes groups = grouping.codes;
-  const Codes strata = by_stratum ? Codes(subjects.control->codes) : Codes();
+  const Codes strata = by_stratum ? Codes(population.control->codes) : Codes();
   const std::size_t group_count = grouping.size();
   if (group_count > kMostDistributions) {
     return {
@@ -60,10 +60,10 @@ Gap distribution_gap(Values values, const Subjects& subjects, const Grouping& gr
   }
   const Rows ranked = order_descending(values);
   const std::vector<Rows> parts =
-      rows_by_code(ranked, strata, by_stratum ? subjects.control->size() : 1);
+      rows_by_code(ranked, strata, by_stratum ? population.control->size() : 1);
   std::vector<std::vector<Amount>> totals(parts.size(), std::vector<Amount>(group_count));
   for (std::size_t row = 0; row < values.size(); ++row) {
-    totals[strata.empty() ? 0 : strata[row]][groups[row]].add(Amount::of(mass, row));
+    totals[strata.empty() ? 0 : strata[row]][groups[row]].add(Amount::of(row_weights, row));
   }
   std::vector<Rows> present;
   double pairs = 0;
@@ -80,12 +80,12 @@ Gap distribution_gap(Values values, const Subjects& subjects, const Grouping& gr
     builder.begin({"distribution", {}, strata.empty() ? std::nullopt : std::optional(part)});
     const std::vector<Amount>& amounts = totals[part];
     for (std::size_t group = 0; group < group_count; ++group) {
-      if (strata.empty() ? amounts[group].weight == 0 && subjects.expects_every_group
+      if (strata.empty() ? amounts[group].weight == 0 && population.expects_every_group
                          : amounts[group].weight > 0 && present[part].size() == 1) {
         builder.leave_out(group, "there is nobody to compare");
       }
     }
-    const Matrix lead = leads(parts[part], values, mass, groups, amounts);
+    const Matrix lead = leads(parts[part], values, row_weights, groups, amounts);
     for (const auto one : present[part]) {
       for (const auto other : present[part]) {
         if (other >= one) break;

@@ -6,14 +6,12 @@
 #include <vector>
 
 #include "evenhand/metrics/measure.hpp"
+#include "evenhand/metrics/verdict.hpp"
 
 namespace evenhand {
 
 /// Two rates this close are equal: they differ only by the rounding of their divisions.
 inline constexpr double kRoundoff = 1e-12;
-
-enum class Verdict { within, exceeds, inconclusive };
-std::string_view verdict_name(Verdict verdict);
 
 /// The groups' values of one metric, for one class and in one stratum where there are such.
 struct Family {

@@ -69,11 +69,11 @@ double height_at(const RocPoint& from, const RocPoint& to, double fpr) {
 
 }  // namespace
 
-Roc trace_roc(Values scores, Values labels, const Mass& mass) {
+Roc trace_roc(Values scores, Values labels, const RowWeights& row_weights) {
   Roc roc;
   for (std::size_t row = 0; row < scores.size(); ++row) {
-    roc.positives.add(Amount::of(mass, row), labels[row]);
-    roc.negatives.add(Amount::of(mass, row), 1 - labels[row]);
+    roc.positives.add(Amount::of(row_weights, row), labels[row]);
+    roc.negatives.add(Amount::of(row_weights, row), 1 - labels[row]);
   }
   if (roc.positives.weight == 0 || roc.negatives.weight == 0) return roc;
 
@@ -91,8 +91,8 @@ Roc trace_roc(Values scores, Values labels, const Mass& mass) {
     Amount positives;
     Amount negatives;
     for (const double score = scores[row]; row < scores.size() && scores[row] == score; ++row) {
-      positives.add(Amount::of(mass, row), labels[row]);
-      negatives.add(Amount::of(mass, row), 1 - labels[row]);
+      positives.add(Amount::of(row_weights, row), labels[row]);
+      negatives.add(Amount::of(row_weights, row), 1 - labels[row]);
     }
     // A point is a corner unless the curve goes straight on through it, across or up.
     fprs[corners] = from.fpr;

@@ -24,7 +24,7 @@ struct Roc {
 };
 
 /// The rows must be in order of falling score.
-Roc trace_roc(Values scores, Values labels, const Mass& mass);
+Roc trace_roc(Values scores, Values labels, const RowWeights& row_weights);
 
 /// `steps` + 1 points of a curve, evenly spaced in fpr + tpr.
 std::vector<RocPoint> resample(const std::vector<RocPoint>& curve, std::size_t steps);

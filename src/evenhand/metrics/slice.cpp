@@ -41,9 +41,9 @@ bool are_probabilities(Values scores) {
   return std::ranges::all_of(scores, [](double score) { return score >= 0 && score <= 1; });
 }
 
-Subjects Subjects::take(const Rows& selected) const {
-  Subjects taken{task, classes, selected.size(), evenhand::take(labels, selected),
-                 mass.take(selected)};
+Population Population::take(const Rows& selected) const {
+  Population taken{task, classes, selected.size(), evenhand::take(labels, selected),
+                   row_weights.take(selected)};
   for (const Grouping& grouping : groupings) taken.groupings.push_back(grouping.take(selected));
   if (control) taken.control = control->take(selected);
   taken.expects_every_group = expects_every_group;
@@ -55,9 +55,9 @@ const Measure* Slice::find(std::string_view metric) const {
   return found == measures.end() ? nullptr : &*found;
 }
 
-Slicer::Slicer(const Subjects& subjects, const Outcomes& outcomes)
-    : subjects_(subjects), outcomes_(outcomes) {
-  if (subjects.task != Task::binary || subjects.labels.empty()) return;
+Slicer::Slicer(const Population& population, const Outcomes& outcomes)
+    : population_(population), outcomes_(outcomes) {
+  if (population.task != Task::binary || population.labels.empty()) return;
   ranked_ = order_descending(outcomes.scores);
   probabilities_ = are_probabilities(outcomes.scores);
 }
@@ -67,7 +67,7 @@ Slice Slicer::decision_slice(const Confusion& counts, std::string_view outcome) 
   const auto add = [&](const Rate& rate) {
     slice.measures.push_back(rate_measure(rate, counts, outcome));
   };
-  const bool labelled = !subjects_.labels.empty();
+  const bool labelled = !population_.labels.empty();
   if (labelled) add(kBaseRate);
   if (outcomes_.decisions.empty()) return slice;
   add(kSelectionRate);
@@ -82,7 +82,7 @@ Slice Slicer::class_slice(const std::vector<Confusion>& tallies) const {
   Slice slice{tallies[0].in(kEveryone)};
   Confusion right_and_wrong;
   for (std::size_t each = 0; each < tallies.size(); ++each) {
-    slice.classes.push_back(decision_slice(tallies[each], subjects_.classes[each].name));
+    slice.classes.push_back(decision_slice(tallies[each], population_.classes[each].name));
     right_and_wrong.by_cell[kTp].add(tallies[each].by_cell[kTp]);
     right_and_wrong.by_cell[kFn].add(tallies[each].by_cell[kFn]);
   }
@@ -93,8 +93,8 @@ Slice Slicer::class_slice(const std::vector<Confusion>& tallies) const {
 
 std::vector<Slice> Slicer::class_slices(Codes codes, std::size_t count) const {
   std::vector<Slice> all;
-  for (const auto& tallies : tally_classes(codes, count, subjects_.labels, outcomes_.decisions,
-                                           subjects_.classes.size(), subjects_.mass)) {
+  for (const auto& tallies : tally_classes(codes, count, population_.labels, outcomes_.decisions,
+                                           population_.classes.size(), population_.row_weights)) {
     all.push_back(class_slice(tallies));
   }
   return all;
@@ -102,7 +102,7 @@ std::vector<Slice> Slicer::class_slices(Codes codes, std::size_t count) const {
 
 Slice Slicer::regression_slice(const RealTallies& tallies) const {
   const auto& [label, prediction, error, absolute, squared] = tallies;
-  const bool labelled = !subjects_.labels.empty();
+  const bool labelled = !population_.labels.empty();
   const bool predicted = !outcomes_.decisions.empty();
   Slice slice{.amount = (labelled ? label : prediction).amount(), .tallies = tallies};
   if (labelled) slice.measures.push_back(mean_measure("mean_label", label));
@@ -114,38 +114,41 @@ Slice Slicer::regression_slice(const RealTallies& tallies) const {
   return slice;
 }
 
-Slice Slicer::regression_slice(Values labels, Values predictions, const Mass& mass) const {
+Slice Slicer::regression_slice(Values labels, Values predictions,
+                               const RowWeights& row_weights) const {
   RealTallies tallies;
   auto& [label, prediction, signed_error, absolute, squared] = tallies;
-  label.add_all(labels, mass);
-  prediction.add_all(predictions, mass);
+  label.add_all(labels, row_weights);
+  prediction.add_all(predictions, row_weights);
   Buffer<double> errors(std::min(labels.size(), predictions.size()));
   for (std::size_t row = 0; row < errors.size(); ++row)
     errors[row] = predictions[row] - labels[row];
-  signed_error.add_all(errors, mass);
+  signed_error.add_all(errors, row_weights);
   for (double& error : errors) error = std::abs(error);
-  absolute.add_all(errors, mass);
+  absolute.add_all(errors, row_weights);
   for (double& error : errors) error *= error;
-  squared.add_all(errors, mass);
+  squared.add_all(errors, row_weights);
   return regression_slice(tallies);
 }
 
 std::vector<Slice> Slicer::regression_slices(Codes codes, std::size_t count) const {
   std::vector<Slice> all(count);
   const std::vector<Rows> members =
-      codes.empty() ? std::vector<Rows>(1) : rows_by_code(all_rows(subjects_.rows), codes, count);
+      codes.empty() ? std::vector<Rows>(1) : rows_by_code(all_rows(population_.rows), codes, count);
   parallel_for(
       count,
       [&](std::size_t code) {
         if (codes.empty()) {
-          all[0] = regression_slice(subjects_.labels, outcomes_.decisions, subjects_.mass);
+          all[0] =
+              regression_slice(population_.labels, outcomes_.decisions, population_.row_weights);
           return;
         }
         const Rows& rows = members[code];
-        all[code] = regression_slice(take(subjects_.labels, rows), take(outcomes_.decisions, rows),
-                                     subjects_.mass.take(rows));
+        all[code] =
+            regression_slice(take(population_.labels, rows), take(outcomes_.decisions, rows),
+                             population_.row_weights.take(rows));
       },
-      subjects_.rows > 20'000);
+      population_.rows > 20'000);
   return all;
 }
 
@@ -153,11 +156,11 @@ void Slicer::add_score_measures(const Rows& ranked, Slice& slice) const {
   constexpr std::size_t kBins = 10;
   constexpr double kLeastChance = std::numeric_limits<double>::epsilon();  // as in scikit-learn
   const Buffer<double> scores = take(outcomes_.scores, ranked);
-  const Buffer<double> labels = take(subjects_.labels, ranked);
-  const Mass mass = subjects_.mass.take(ranked);
-  slice.roc = trace_roc(scores, labels, mass);
-  const Measure tpr = rate_measure(kTpr, *slice.counts, subjects_.classes[1].name);
-  const Measure tnr = rate_measure(kTnr, *slice.counts, subjects_.classes[1].name);
+  const Buffer<double> labels = take(population_.labels, ranked);
+  const RowWeights row_weights = population_.row_weights.take(ranked);
+  slice.roc = trace_roc(scores, labels, row_weights);
+  const Measure tpr = rate_measure(kTpr, *slice.counts, population_.classes[1].name);
+  const Measure tnr = rate_measure(kTnr, *slice.counts, population_.classes[1].name);
   slice.measures.push_back(tpr.defined() && tnr.defined()
                                ? rate_measure("auc", slice.roc.area, slice.roc.effective_size)
                                : Measure{"auc", kMissing, (tpr.defined() ? tnr : tpr).reason});
@@ -167,7 +170,7 @@ void Slicer::add_score_measures(const Rows& ranked, Slice& slice) const {
   MeanTally brier;
   for (std::size_t row = 0; row < scores.size(); ++row)
     losses[row] = (labels[row] - scores[row]) * (labels[row] - scores[row]);
-  brier.add_all(losses, mass);
+  brier.add_all(losses, row_weights);
   slice.measures.push_back(loss_measure("brier", brier));
   MeanTally log_loss;
   for (std::size_t row = 0; row < scores.size(); ++row) {
@@ -176,7 +179,7 @@ void Slicer::add_score_measures(const Rows& ranked, Slice& slice) const {
   }
   losses.resize(kernels::padded(scores.size()), 1.0);
   kernels::negative_log(losses.data(), losses.size());
-  log_loss.add_all(Values(losses).first(scores.size()), mass);
+  log_loss.add_all(Values(losses).first(scores.size()), row_weights);
   slice.measures.push_back(loss_measure("log_loss", log_loss));
 
   // The scores fall, so each bin is a run of rows.
@@ -191,7 +194,7 @@ void Slicer::add_score_measures(const Rows& ranked, Slice& slice) const {
     Amount negatives;
     double score_sum = 0;
     for (std::size_t row = begin; row < end; ++row) {
-      const Amount amount = Amount::of(mass, row);
+      const Amount amount = Amount::of(row_weights, row);
       positives.add(amount, labels[row]);
       negatives.add(amount, 1 - labels[row]);
       score_sum += amount.weight * scores[row];
@@ -205,13 +208,13 @@ void Slicer::add_score_measures(const Rows& ranked, Slice& slice) const {
 }
 
 std::vector<Slice> Slicer::slices(Codes codes, std::size_t count) const {
-  const bool anything = !subjects_.labels.empty() || !outcomes_.decisions.empty();
-  if (anything && subjects_.task == Task::multiclass) return class_slices(codes, count);
-  if (anything && subjects_.task == Task::regression) return regression_slices(codes, count);
+  const bool anything = !population_.labels.empty() || !outcomes_.decisions.empty();
+  if (anything && population_.task == Task::multiclass) return class_slices(codes, count);
+  if (anything && population_.task == Task::regression) return regression_slices(codes, count);
   std::vector<Slice> all;
-  for (const Confusion& counts : tally_decisions(subjects_.rows, codes, count, subjects_.labels,
-                                                 outcomes_.decisions, subjects_.mass)) {
-    all.push_back(decision_slice(counts, anything ? subjects_.classes[1].name : ""));
+  for (const Confusion& counts : tally_decisions(population_.rows, codes, count, population_.labels,
+                                                 outcomes_.decisions, population_.row_weights)) {
+    all.push_back(decision_slice(counts, anything ? population_.classes[1].name : ""));
   }
   if (ranked_.empty()) return all;
   const std::vector<Rows> parts = rows_by_code(ranked_, codes, count);

@@ -10,19 +10,19 @@
 namespace evenhand {
 
 /// The people whom an audit is about.
-struct Subjects {
+struct Population {
   Task task = Task::binary;
   Classes classes;
   std::size_t rows = 0;
   /// 0 or 1, a class's number, or a real value. Empty if the true outcome is not known.
   Buffer<double> labels;
-  Mass mass;
+  RowWeights row_weights;
   std::vector<Grouping> groupings;
   std::optional<Grouping> control;
   /// Whether a group with nobody in these rows counts as unknown, and so rules out `within`.
   bool expects_every_group = true;
 
-  Subjects take(const Rows& selected) const;
+  Population take(const Rows& selected) const;
 };
 
 /// What a model made of them. Either part may be empty.
@@ -62,7 +62,7 @@ struct Slice {
 /// Measures any division of the same people under the same outcomes.
 class Slicer {
  public:
-  Slicer(const Subjects& subjects, const Outcomes& outcomes);
+  Slicer(const Population& population, const Outcomes& outcomes);
 
   /// One slice for each code below `count`; with no codes, the one slice of everybody.
   std::vector<Slice> slices(Codes codes, std::size_t count) const;
@@ -74,11 +74,11 @@ class Slicer {
 
  private:
   std::vector<Slice> class_slices(Codes codes, std::size_t count) const;
-  Slice regression_slice(Values labels, Values predictions, const Mass& mass) const;
+  Slice regression_slice(Values labels, Values predictions, const RowWeights& row_weights) const;
   std::vector<Slice> regression_slices(Codes codes, std::size_t count) const;
   void add_score_measures(const Rows& ranked, Slice& slice) const;
 
-  const Subjects& subjects_;
+  const Population& population_;
   const Outcomes& outcomes_;
   /// By falling score; empty without scores or labels.
   Rows ranked_;

@@ -31,14 +31,15 @@ double Costs::per_person(const Confusion& counts) const {
 }
 
 std::vector<Confusion> tally_decisions(std::size_t rows, Codes codes, std::size_t count,
-                                       Values labels, Values selected, const Mass& mass) {
-  const Blocks blocks(rows, std::max<std::size_t>(32768, 64 * count), 16);
+                                       Values labels, Values selected,
+                                       const RowWeights& row_weights) {
+  const Partition blocks(rows, std::max<std::size_t>(32768, 64 * count), 16);
   std::vector<std::vector<Confusion>> tallies(blocks.count());
   blocks.run([&](std::size_t block, std::size_t begin, std::size_t end) {
     std::vector<Confusion>& tally = tallies[block] = std::vector<Confusion>(count);
     // Most rows are one person with a definite decision, and whole numbers count fastest.
     std::vector<std::uint32_t> plain(4 * count);
-    const bool single = mass.weight.empty();
+    const bool single = row_weights.weight.empty();
     for (std::size_t row = begin; row < end; ++row) {
       const std::size_t code = codes.empty() ? 0 : codes[row];
       const int unselected_cell = labels.empty() ? 0 : 2 * static_cast<int>(labels[row]);
@@ -48,7 +49,7 @@ std::vector<Confusion> tally_decisions(std::size_t rows, Codes codes, std::size_
         ++plain[4 * code + unselected_cell + whole];
         continue;
       }
-      const Amount amount = Amount::of(mass, row);
+      const Amount amount = Amount::of(row_weights, row);
       tally[code].by_cell[unselected_cell].add(amount, 1 - share);
       tally[code].by_cell[unselected_cell + 1].add(amount, share);
     }
@@ -63,10 +64,10 @@ std::vector<Confusion> tally_decisions(std::size_t rows, Codes codes, std::size_
 
 std::vector<std::vector<Confusion>> tally_classes(Codes codes, std::size_t count, Values labels,
                                                   Values predictions, std::size_t classes,
-                                                  const Mass& mass) {
+                                                  const RowWeights& row_weights) {
   std::vector<std::vector<Confusion>> tallies(count, std::vector<Confusion>(classes));
   for (std::size_t row = 0; row < std::max(labels.size(), predictions.size()); ++row) {
-    const Amount amount = Amount::of(mass, row);
+    const Amount amount = Amount::of(row_weights, row);
     std::vector<Confusion>& tally = tallies[codes.empty() ? 0 : codes[row]];
     for (std::size_t each = 0; each < classes; ++each) {
       const bool is = !labels.empty() && labels[row] == each;
@@ -77,9 +78,10 @@ std::vector<std::vector<Confusion>> tally_classes(Codes codes, std::size_t count
   return tallies;
 }
 
-void MeanTally::add_all(Values values, const Mass& mass) {
-  if (!mass.weight.empty() || values.empty()) {
-    for (std::size_t row = 0; row < values.size(); ++row) add(values[row], Amount::of(mass, row));
+void MeanTally::add_all(Values values, const RowWeights& row_weights) {
+  if (!row_weights.weight.empty() || values.empty()) {
+    for (std::size_t row = 0; row < values.size(); ++row)
+      add(values[row], Amount::of(row_weights, row));
     return;
   }
   if (amount_.weight == 0) origin_ = values[0];

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "evenhand/data/cohort.hpp"
+#include "evenhand/metrics/costs.hpp"
 
 namespace evenhand {
 
@@ -14,8 +15,9 @@ struct Amount {
   double weight = 0;
   double squares = 0;
 
-  static Amount of(const Mass& mass, std::size_t row) {
-    return {or_one(mass.people, row), or_one(mass.weight, row), mass.square(row)};
+  static Amount of(const RowWeights& row_weights, std::size_t row) {
+    return {or_one(row_weights.people, row), or_one(row_weights.weight, row),
+            row_weights.square(row)};
   }
   void add(const Amount& other, double share = 1) {
     people += share * other.people;
@@ -69,24 +71,16 @@ struct Confusion {
 
 Confusion merged(const std::vector<Confusion>& tables);
 
-/// The price of each kind of error.
-struct Costs {
-  double false_positive = 1;
-  double false_negative = 1;
-
-  /// The mean price for a person; with unit costs, the error rate.
-  double per_person(const Confusion& counts) const;
-};
-
 /// One table for each code below `count`. `selected` is the share of each row that gets the
 /// positive decision. Codes, labels and shares that are not given count as 0.
 std::vector<Confusion> tally_decisions(std::size_t rows, Codes codes, std::size_t count,
-                                       Values labels, Values selected, const Mass& mass);
+                                       Values labels, Values selected,
+                                       const RowWeights& row_weights);
 
 /// For each code, one table for each class against the rest.
 std::vector<std::vector<Confusion>> tally_classes(Codes codes, std::size_t count, Values labels,
                                                   Values predictions, std::size_t classes,
-                                                  const Mass& mass);
+                                                  const RowWeights& row_weights);
 
 /// What a weighted mean and its standard error need. Values are held relative to the first one,
 /// so that a large mean does not drown a small spread.
@@ -100,8 +94,8 @@ class MeanTally {
     first_ += amount.squares * offset;
     second_ += amount.squares * offset * offset;
   }
-  /// Adds a value for each row of `mass`.
-  void add_all(Values values, const Mass& mass);
+  /// Adds a value for each row of `row_weights`.
+  void add_all(Values values, const RowWeights& row_weights);
 
   /// All that a tally holds: people, weight, squared weights, origin and the three sums.
   using Sums = std::array<double, 7>;

@@ -1,15 +1,9 @@
 #include "evenhand/models/rule.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "evenhand/base/error.hpp"
-
 #include "evenhand/base/sort.hpp"
-#include "evenhand/base/text.hpp"
-#include "evenhand/stats/quantiles.hpp"
 
 namespace evenhand {
 
@@ -28,44 +22,19 @@ double last_margin(Values margins, Values weights, double room) {
   return margins[order.back()];
 }
 
-Capacity Capacity::parse(std::string_view text) {
-  std::string_view number = trim(text);
-  const bool percent = number.ends_with('%');
-  const auto amount = plain_number(trim(number.substr(0, number.size() - (percent ? 1 : 0))));
-  if (!amount || *amount < 0 || (percent ? *amount > 100 : *amount != std::floor(*amount))) {
-    throw InputError(
-        fmt::format("--capacity {}: give a whole number of places, such as 150, or a percentage "
-                    "from 0% to 100%.",
-                    quote(text)));
-  }
-  return {*amount, percent};
-}
-
-std::string Capacity::text() const { return number_text(amount) + (percent ? "%" : ""); }
-
-double Capacity::places(double people) const {
-  const double whole = percent ? 100 : among;
-  // The nudge keeps 29% of 100 from rounding down to 28.
-  return std::min(people, whole > 0 ? std::floor(amount * people / whole * (1 + 1e-14)) : amount);
-}
-
-double Capacity::room(const Mass& mass, std::size_t rows) const {
-  const double people = total_weight(mass.people, rows);
-  return places(people) * (mass.sampled() ? total_weight(mass.weight, rows) / people : 1);
-}
-
 Buffer<double> fill_places(Values margins, Values weights, double room) {
   if (margins.empty()) return {};
   const double cut = last_margin(margins, weights, room);
   double tied = 0;
   for (std::size_t row = 0; row < margins.size(); ++row) {
-    room -= margins[row] > cut ? or_one(weights, row) : 0;
-    tied += margins[row] == cut ? or_one(weights, row) : 0;
+    if (margins[row] > cut) room -= or_one(weights, row);
+    if (margins[row] == cut) tied += or_one(weights, row);
   }
   const double share = std::clamp(room / tied, 0.0, 1.0);
   Buffer<double> shares(margins.size());
   for (std::size_t row = 0; row < margins.size(); ++row) {
-    shares[row] = margins[row] == cut ? share : margins[row] > cut ? 1 : 0;
+    shares[row] = margins[row] > cut ? 1 : 0;
+    if (margins[row] == cut) shares[row] = share;
   }
   return shares;
 }
@@ -93,7 +62,8 @@ Buffer<double> DecisionRule::margins(const RuleInputs& inputs, Values draws,
     if (std::cmp_equal(inputs.groups[row], group_cuts.size())) continue;
     const std::vector<Cut>& cuts = group_cuts[inputs.groups[row]];
     std::size_t at = 0;
-    for (double left = draws[row]; at + 1 < cuts.size() && (left -= cuts[at].share) >= 0;) ++at;
+    double left = draws[row];
+    while (at + 1 < cuts.size() && left >= cuts[at].share) left -= cuts[at++].share;
     all[row] = scores[row] - cuts[at].threshold;
   }
   for (std::size_t row = 0; row < inputs.flip_values.size(); ++row) {
@@ -103,12 +73,13 @@ Buffer<double> DecisionRule::margins(const RuleInputs& inputs, Values draws,
   return all;
 }
 
-Buffer<double> DecisionRule::expected_decisions(const RuleInputs& inputs, const Mass& mass) const {
+Buffer<double> DecisionRule::expected_decisions(const RuleInputs& inputs,
+                                                const RowWeights& row_weights) const {
   const std::size_t rows = inputs.scores.size();
   const bool ranked = capacity.has_value();
   if (!randomized()) {
     Buffer<double> values = margins(inputs, {}, ranked);
-    if (ranked) return fill_places(values, mass.weight, capacity->room(mass, rows));
+    if (ranked) return fill_places(values, row_weights.weight, capacity->room(row_weights, rows));
     for (double& value : values)
       value = std::copysign(0.5, value + 0.0) + 0.5;  // 1 if at least 0, with no branch
     return values;
@@ -126,18 +97,18 @@ Buffer<double> DecisionRule::expected_decisions(const RuleInputs& inputs, const 
     for (const Cut& cut : group < group_cuts.size() ? group_cuts[group] : whole) {
       owners.push_back(row);
       shares.push_back(cut.share);
-      weights.push_back(cut.share * or_one(mass.weight, row));
+      weights.push_back(cut.share * or_one(row_weights.weight, row));
       above.push_back(inputs.scores[row] - cut.threshold);
     }
   }
   const Buffer<double> placed =
-      ranked ? fill_places(above, weights, capacity->room(mass, rows)) : Buffer<double>();
+      ranked ? fill_places(above, weights, capacity->room(row_weights, rows)) : Buffer<double>();
   Buffer<double> decisions(rows, 0.0);
   for (std::size_t at = 0; at < owners.size(); ++at) {
+    double selected = above[at] >= 0 ? 1 : 0;
+    if (ranked) selected = placed[at];
     double& decision = decisions[owners[at]];
-    decision = std::min(1.0, decision + shares[at] * (ranked           ? placed[at]
-                                                      : above[at] >= 0 ? 1
-                                                                       : 0));
+    decision = std::min(1.0, decision + shares[at] * selected);
   }
   return decisions;
 }

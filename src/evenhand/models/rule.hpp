@@ -7,24 +7,9 @@
 #include <vector>
 
 #include "evenhand/data/cohort.hpp"
+#include "evenhand/models/capacity.hpp"
 
 namespace evenhand {
-
-/// A number of places, or a percentage of the people.
-struct Capacity {
-  double amount = 0;
-  bool percent = false;
-  /// If above 0, `amount` places are meant for this many people, and a part gets its share.
-  double among = 0;
-
-  /// Reads "150" or "15%".
-  static Capacity parse(std::string_view text);
-  std::string text() const;
-  /// Rounded down, and at most `people`.
-  double places(double people) const;
-  /// The weight that fills the places. Sampling weights count relative to their mean.
-  double room(const Mass& mass, std::size_t rows) const;
-};
 
 /// The margin at which the places run out.
 double last_margin(Values margins, Values weights, double room);
@@ -49,8 +34,8 @@ struct Flip {
 /// What a rule reads about each row. Groups and flip values are empty if it does not need them.
 struct RuleInputs {
   Values scores;
-  Codes groups;
-  Values flip_values;
+  Buffer<std::int32_t> groups;
+  Buffer<double> flip_values;
 };
 
 /// How scores become decisions.
@@ -65,13 +50,14 @@ struct DecisionRule {
   std::uint64_t seed = 0;
 
   bool randomized() const;
+  bool reads_groups() const { return flip || !group_cuts.empty(); }
 
   /// How far each row stands above its own threshold; at or above 0 is positive. `draws`, from 0
   /// to 1, choose among a group's cuts if it has several. For ranking, only the order is meant.
   Buffer<double> margins(const RuleInputs& inputs, Values draws, bool for_ranking) const;
 
   /// The expected share of each row that is selected.
-  Buffer<double> expected_decisions(const RuleInputs& inputs, const Mass& mass) const;
+  Buffer<double> expected_decisions(const RuleInputs& inputs, const RowWeights& row_weights) const;
 };
 
 /// Whether a rule gives nearly everyone the same decision: its rarer decision goes to under 10% of

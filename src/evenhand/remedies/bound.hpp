@@ -3,16 +3,40 @@
 #include <string>
 #include <vector>
 
+#include "evenhand/metrics/criteria.hpp"
 #include "evenhand/remedies/method.hpp"
 
 /// What the methods that meet a stated bound have in common.
 namespace evenhand {
 
-/// Completes such a method with `--bound` as its strength, its tuning and its Price of Fairness.
+struct BoundOptions {
+  /// The gap that may be left on the training rows.
+  std::optional<double> bound;
+  int min_group = 30;
+  /// Whether to take the best on the training rows, with no smoothing or cross-fitting.
+  bool exact = false;
+  /// Two further demands, to which `compare` holds every candidate: that the bound holds for new
+  /// people, and that no group's rate is below the floor.
+  bool certify = false;
+  double floor = 0;
+
+  bool operator==(const BoundOptions&) const = default;
+};
+
+inline const BoundOptions& bound_options(const MethodOptions& options) {
+  return options.own.get<BoundOptions>();
+}
+
+/// The bound, or else the tolerance.
+inline double training_bound(const MethodOptions& options) {
+  return bound_options(options).bound.value_or(options.tolerance);
+}
+
+/// Completes such a method with the bound as its strength, its tuning and its Price of Fairness.
 Method with_bound(Method method);
 
-/// Why no bound on this criterion can be met by choosing decisions; empty if one can.
-std::string bound_obstacle(const Material& material, const MethodOptions& options);
+/// Why no bound on this criterion can be met by choosing decisions, if none can.
+Obstacle bound_obstacle(const Dataset& dataset, const MethodOptions& options);
 
 /// Whether the group has `--min-group` people in each denominator of the criterion.
 bool is_large_enough(const Confusion& group, const MethodOptions& options);

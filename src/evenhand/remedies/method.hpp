@@ -1,29 +1,32 @@
 #pragma once
 
-#include <algorithm>
+#include <optional>
 #include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
+#include "evenhand/base/option.hpp"
 #include "evenhand/remedies/training.hpp"
 
 namespace evenhand {
 
 /// The option that sets how hard a method pushes, for `frontier`.
 struct Strength {
-  /// Empty if the method has none.
+  /// One of the method's own; empty if it has none.
   std::string_view option;
   void (*set)(Training&, MethodOptions&, double) = nullptr;
   /// `count` strengths, from the mildest to the strongest.
   std::vector<double> (*path)(Training&, const MethodOptions&, std::size_t count) = nullptr;
+  /// Whether that path is made of fractions of a gap, and so gives the gap away.
+  bool follows_gap = false;
 };
 
-/// For methods that minimise an objective under a bound, and so have a Price of Fairness.
+/// For methods that minimise an objective under a bound or a penalty, and so have a Price of
+/// Fairness.
 struct Pricing {
   double (*objective)(Training&, const Model&, const MethodOptions&) = nullptr;
   /// The options that leave `alpha` times the unfairness of the method's unbounded optimum.
   MethodOptions (*at_share)(Training&, MethodOptions, double alpha) = nullptr;
+  /// Whether it has a price under these options. Null stands for always.
+  bool (*applies)(const MethodOptions&) = nullptr;
 };
 
 /// What a method cannot do without.
@@ -34,53 +37,78 @@ struct Needs {
   bool training = true;
 };
 
+/// Why a method does not apply, as a `phrase` such as "it needs a numeric feature".
+using Obstacle = std::optional<Message>;
+
 /// One remedy. Each is defined in a file of its own and listed in table.cpp.
 struct Method {
   std::string_view name;
   /// "pre", "in" or "post"; empty for the baseline.
   std::string_view stage;
   std::string_view summary;
-  /// The options that only it, or few methods, read.
-  std::vector<std::string_view> options;
+  /// Made by `own_option`, and kept in `MethodOptions::own`. Methods may share one.
+  std::vector<OwnOption> options;
   Needs needs;
-  /// `options.l2` is set.
+
+  /// The learner's options are settled by then.
   Model (*fit)(Training&, const MethodOptions&) = nullptr;
-  /// Why it does not apply, beyond `needs`; empty if it does.
-  std::string (*obstacle)(const Material&, const MethodOptions&) = nullptr;
+
+  // The rest may be left out.
+
+  /// Why it does not apply, beyond `needs`.
+  Obstacle (*obstacle)(const Dataset&, const MethodOptions&) = nullptr;
+  /// Fills in those of its defaults that depend on the data.
+  void (*fill_defaults)(const Dataset&, MethodOptions&) = nullptr;
   /// The settings among which `compare` chooses, mildest first. Null keeps the options as given.
   std::vector<MethodOptions> (*variants)(Training&, const MethodOptions&) = nullptr;
   Strength strength;
   Pricing pricing;
-  /// What `--l2 auto` minimises on a held-out fold. Null uses the baseline's loss.
+  /// What the tuning of the learner minimises on a held-out fold. Null uses the baseline's loss.
   double (*held_out_objective)(Fold&, const MethodOptions&) = nullptr;
+  /// The fairness penalty of one of its models on any rows.
+  double (*held_out_penalty)(const Model&, Subset&, const MethodOptions&) = nullptr;
+  /// For a method whose scorer is its own, with the method's name as its kind: as `Learner::load`.
+  std::shared_ptr<const Scorer> (*load)(const Json&, const ScorerContext&) = nullptr;
   /// A method that makes up people is recommended only to a user who named it.
   bool invents_people = false;
+  /// Whether it sees to a certificate and a floor itself; see `BoundOptions`.
+  bool meets_demands = false;
 
-  bool takes(std::string_view option) const { return std::ranges::count(options, option) > 0; }
+  bool is_baseline() const { return stage.empty(); }
+  /// Null unless it is one of its own.
+  const OwnOption* find_option(std::string_view option) const;
 };
 
+/// The first is the baseline.
 std::span<const Method> methods();
 const Method& find_method(std::string_view name);
+const Method& baseline_method();
+/// What `frontier` traces unless it is told otherwise.
+const Method& usual_frontier_method(const Learner& learner);
 
-/// Why the method does not apply to this material; empty if it does.
-std::string obstacle_to(const Method& method, const Material& material,
-                        const MethodOptions& options);
+/// Adds a row to the table of methods. Call it before anything else in the library.
+void add_method(Method method);
 
-/// `options` with the L2 strength chosen by cross-validation, unless it is set.
-MethodOptions with_l2_chosen(const Method& method, Training& training, MethodOptions options);
+Obstacle obstacle_to(const Method& method, const Dataset& dataset, const MethodOptions& options);
 
 /// Fits the method, and refuses a model that breaks its own promise.
 Model fit_method(const Method& method, Training& training, const MethodOptions& options);
 
-/// The mean loss of one of our own models on held-out rows, in its training units.
-double held_out_loss(const Model& model, Sample& rows);
+/// The value of the method's strength option; NaN unless it is set, and is a number.
+double strength_of(const Method& method, const MethodOptions& options);
 
 /// `count` numbers evenly spaced from `first` to `last`.
 std::vector<double> evenly_spaced(double first, double last, std::size_t count);
 
 /// `options` with `member` set to each of `values`, or as they are if it was given.
-std::vector<MethodOptions> vary(const MethodOptions& options,
-                                std::optional<double> MethodOptions::* member,
-                                const std::vector<double>& values);
+template <class Owned>
+std::vector<MethodOptions> vary(const MethodOptions& options, std::optional<double> Owned::* member,
+                                const std::vector<double>& values) {
+  if (options.own.get<Owned>().*member) return {options};
+  std::vector<MethodOptions> variants(values.size(), options);
+  for (std::size_t at = 0; at < values.size(); ++at)
+    variants[at].own.edit<Owned>().*member = values[at];
+  return variants;
+}
 
 }  // namespace evenhand

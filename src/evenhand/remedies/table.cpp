@@ -1,3 +1,4 @@
+#include "evenhand/models/linear/linear_learner.hpp"
 #include "evenhand/remedies/method.hpp"
 
 namespace evenhand {
@@ -13,8 +14,10 @@ Method constrained_method();
 Method flip_method();
 Method thresholds_method();
 
-std::span<const Method> methods() {
-  static const std::vector<Method> kAll = {
+namespace {
+
+std::vector<Method>& method_table() {
+  static std::vector<Method> table = {
       {.name = "baseline",
        .summary = "No remedy.",
        .needs = {.groups = false, .training = false},
@@ -31,7 +34,19 @@ std::span<const Method> methods() {
       flip_method(),
       thresholds_method(),
   };
-  return kAll;
+  return table;
+}
+
+}  // namespace
+
+std::span<const Method> methods() { return method_table(); }
+
+void add_method(Method method) { method_table().push_back(std::move(method)); }
+
+const Method& baseline_method() { return methods().front(); }
+
+const Method& usual_frontier_method(const Learner& learner) {
+  return find_method(&learner == linear_learner().get() ? "convex" : "thresholds");
 }
 
 }  // namespace evenhand

@@ -10,12 +10,12 @@ namespace evenhand {
 
 WeightedValue WeightedValue::parse(std::string_view text, std::string_view option) {
   const std::size_t at = text.rfind('=');
-  const auto factor =
-      at == std::string_view::npos ? std::nullopt : plain_number(trim(text.substr(at + 1)));
+  std::optional<double> factor;
+  if (at != std::string_view::npos) factor = plain_number(trim(text.substr(at + 1)));
   if (!factor || *factor < 1e-6 || *factor > 1e6) {
-    throw InputError(
-        fmt::format("{} {}: write a value, '=' and a weight from 1e-6 to 1e6, as in 'yes=2'.",
-                    option, quote(text)));
+    throw InputError("bad_option_value",
+                     "{} {}: write a value, '=' and a weight from 1e-6 to 1e6, as in 'yes=2'.",
+                     OptionName{option}, quote(text));
   }
   return {std::string(trim(text.substr(0, at))), *factor};
 }
@@ -24,7 +24,7 @@ std::string WeightedValue::text() const { return fmt::format("{}={}", value, fac
 
 Model fit_with_cell_factors(Training& training, const Vector& factors,
                             const MethodOptions& options) {
-  const bool by_label = training.material().task == Task::binary;
+  const bool by_label = training.dataset().task == Task::binary;
   Buffer<double> weights(training.size());
   for (std::size_t row = 0; row < weights.size(); ++row) {
     const int label = by_label ? static_cast<int>(training.labels()[row]) : 0;

@@ -1,48 +1,54 @@
 #include "evenhand/report/report.hpp"
 
-#include <fmt/core.h>
-
-#include <nlohmann/json.hpp>
-
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/io/files.hpp"
-#include "evenhand/report/privacy/shareable.hpp"
-#include "evenhand/report/renderers.hpp"
-#include "evenhand/report/sections.hpp"
+#include "evenhand/report/pages/sections.hpp"
+#include "evenhand/report/render/renderers.hpp"
+#include "evenhand/results/result_json.hpp"
+#include "evenhand/results/shareable/shareable.hpp"
+#include "evenhand/study/options/option_values.hpp"
 
 namespace evenhand {
 namespace {
 
-report::Document full_document(const Json& result, int min_cell) {
-  if (min_cell <= 1) return report::compose(result, true);
-  return report::compose(report::shareable(result, min_cell), true);
+report::Document shared_document(const TypedResult& result, int min_cell) {
+  if (min_cell <= 1) return report::full_document(result);
+  const auto mentions = [](std::string_view name) {
+    const OptionSpec* option = find_option(name);
+    return option != nullptr ? option->rule.mention : GroupMention::none;
+  };
+  return report::full_document(make_shareable(result, min_cell, mentions));
 }
 
 }  // namespace
 
-std::string render_terminal(const Json& result, const TerminalStyle& style) {
-  return report::to_terminal(report::compose(result, false), style);
+ResultRef::ResultRef(const Json& json)
+    : result_(std::make_shared<const TypedResult>(read_result(json))) {}
+
+std::string render_terminal(const ResultRef& result, const TerminalStyle& style) {
+  return report::to_terminal(report::brief_document(*result), style);
 }
 
-std::string render_html_fragment(const Json& result) {
-  return report::to_fragment(report::compose(result, false));
+std::string render_html_fragment(const ResultRef& result) {
+  return report::to_fragment(report::brief_document(*result));
 }
 
-std::string render_markdown(const Json& result, int min_cell) {
-  return report::to_markdown(full_document(result, min_cell));
+std::string render_markdown(const ResultRef& result, int min_cell) {
+  return report::to_markdown(shared_document(*result, min_cell));
 }
 
-std::string render_html(const Json& result, int min_cell) {
-  return report::to_page(full_document(result, min_cell));
+std::string render_html(const ResultRef& result, int min_cell) {
+  return report::to_page(shared_document(*result, min_cell));
 }
 
 void check_report_path(const std::string& path) {
   if (fold(path).ends_with(".html") || fold(path).ends_with(".md")) return;
-  throw InputError(fmt::format("--report is {}; it must end in .html or .md.", quote(path)));
+  throw InputError("bad_option_value", "{@report} is {}; it must end in .html or .md.",
+                   quote(path));
 }
 
-void write_report(const Json& result, const std::string& path, int min_cell) {
+void write_report(const ResultRef& result, const std::string& path, int min_cell) {
   check_report_path(path);
   write_file(path, fold(path).ends_with(".md") ? render_markdown(result, min_cell)
                                                : render_html(result, min_cell));

@@ -2,6 +2,7 @@
 
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/parallel.hpp"
+#include "evenhand/remedies/bound.hpp"
 
 namespace evenhand {
 
@@ -15,8 +16,8 @@ std::vector<Validated> cross_validate(const Method& method, Training& training,
         {options, {Buffer<double>(training.size()), Buffer<double>(training.size())}});
   }
   std::deque<Fold>& folds = training.folds(variants.front());
-  std::vector<std::vector<std::string>> refusals(folds.size(),
-                                                 std::vector<std::string>(variants.size()));
+  using Refusals = std::vector<std::optional<Message>>;
+  std::vector<Refusals> refusals(folds.size(), Refusals(variants.size()));
   parallel_for(
       folds.size(),
       [&](std::size_t at) {
@@ -26,8 +27,9 @@ std::vector<Validated> cross_validate(const Method& method, Training& training,
             // A group that is large enough in all the training rows is so in a fold's share of
             // them.
             MethodOptions options = variants[variant];
-            options.min_group = std::max<int>(
-                1, static_cast<std::size_t>(options.min_group) * (folds.size() - 1) / folds.size());
+            int& least = options.own.edit<BoundOptions>().min_group;
+            least = std::max<int>(
+                1, static_cast<std::size_t>(least) * (folds.size() - 1) / folds.size());
             const Model model = fit_method(method, fold.training, options);
             const Buffer<double> scores = fold.held_out.score(model);
             const Buffer<double> decisions = fold.held_out.decide(model, scores);
@@ -39,16 +41,16 @@ std::vector<Validated> cross_validate(const Method& method, Training& training,
             if (at == 0) results[variant].needs_group = model.needs_group();
             if (visit) visit(variant, at, model, fold.held_out);
           } catch (const Refusal& refusal) {
-            refusals[at][variant] = refusal.what();
+            refusals[at][variant] = refusal.message();
           }
         }
-        fold.training.forget(method.name);
+        fold.training.forget_method_states();
       },
-      training.material().thread_safe());
+      training.dataset().traits().thread_safe);
 
   for (const auto& in_fold : refusals) {
     for (std::size_t variant = 0; variant < variants.size(); ++variant) {
-      if (results[variant].refusal.empty()) results[variant].refusal = in_fold[variant];
+      if (!results[variant].refusal) results[variant].refusal = in_fold[variant];
     }
   }
   return results;

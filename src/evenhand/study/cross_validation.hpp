@@ -12,14 +12,14 @@ namespace evenhand {
 struct Validated {
   MethodOptions options;
   Outcomes outcomes;
-  /// Why it could not be fitted in some fold; empty if it was.
-  std::string refusal;
+  /// Why it could not be fitted in some fold, if it could not.
+  std::optional<Message> refusal;
   bool needs_group = false;
 };
 
 /// Called for each model as it is fitted; folds may run at the same time.
 using FoldVisitor =
-    std::function<void(std::size_t variant, std::size_t fold, const Model&, Sample& held_out)>;
+    std::function<void(std::size_t variant, std::size_t fold, const Model&, Subset& held_out)>;
 
 /// Runs the variants in order within each of the training rows' folds, so that each fit can start
 /// from the one before. Every method is tried on the same folds.

@@ -1,7 +1,5 @@
 #include "evenhand/remedies/in/bound_keeper.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <numeric>
 
@@ -22,7 +20,7 @@ BoundKeeper::BoundKeeper(Training& training, Model promised, const MethodOptions
 std::vector<GroupRate> BoundKeeper::judge(std::shared_ptr<const Scorer> scorer,
                                           const Buffer<double>& scores) {
   const std::vector<bool>& counted = best_.promise->counted;
-  const std::vector<Confusion> groups = training_.tally(training_.sample().decide(best_, scores));
+  const std::vector<Confusion> groups = training_.tally(training_.subset().decide(best_, scores));
   const double gap = gap_among(groups, counted, criterion_);
   const std::pair standing(std::max(0.0, gap - best_.promise->bound - kRoundoff / 2),
                            options_.costs.per_person(merged(groups)));
@@ -87,10 +85,12 @@ void BoundKeeper::choose_threshold() {
 Model BoundKeeper::finish() {
   if (!options_.capacity && !options_.threshold && best_standing_.first > 0) choose_threshold();
   if (best_standing_.first > 0) {
-    throw Refusal(fmt::format(
-        "constrained failed to find a model whose {} gap is within {}; the nearest had {:.4f}. "
-        "Loosen the bound, or use --method thresholds.",
-        criterion_.name, best_.promise->bound, best_.promise->bound + best_standing_.first));
+    throw Refusal(Message("bound_not_met",
+                          "constrained failed to find a model whose {} gap is within {}; the "
+                          "nearest had {:.4f}. Loosen the bound, or use {@method} thresholds.",
+                          criterion_.name, best_.promise->bound,
+                          best_.promise->bound + best_standing_.first)
+                      .rests_on_groups());
   }
   return best_;
 }

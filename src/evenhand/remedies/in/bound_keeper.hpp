@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "evenhand/metrics/criteria.hpp"
 #include "evenhand/remedies/training.hpp"
 
 namespace evenhand {

@@ -1,209 +1,117 @@
-#include "evenhand/remedies/in/convex.hpp"
-
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cmath>
 
-#include "evenhand/base/error.hpp"
-#include "evenhand/base/text.hpp"
+#include "evenhand/base/declare_option.hpp"
+#include "evenhand/models/held_out.hpp"
+#include "evenhand/models/linear/linear_learner.hpp"
+#include "evenhand/remedies/in/convex_path.hpp"
 #include "evenhand/remedies/in/pair_penalty.hpp"
-#include "evenhand/remedies/method.hpp"
-#include "evenhand/stats/roots.hpp"
+#include "evenhand/remedies/tuning.hpp"
 
 namespace evenhand {
+
 namespace {
 
-constexpr double kLargestLambda = 1e9;
+struct ConvexOptions {
+  std::string penalty;
+  /// A fit takes the first. Only a frontier is given several.
+  std::vector<double> lambdas;
+  bool separate = false;
 
-// One solver walks the whole path, each solution starting from the last. All are kept.
-class ConvexPath {
- public:
-  ConvexPath(Training& training, const MethodOptions& options)
-      : scale_(label_scale(training.material().task, training.labels(), training.weights())),
-        newton_(make_solver(training, options)) {}
-
-  const Solution& at(double l2, double lambda) {
-    const auto known = solutions_.find({l2, lambda});
-    if (known != solutions_.end()) return known->second;
-    Solution solution = newton_.solve(l2, lambda);
-    if (lambda == 0) first_slopes_[l2] = newton_.penalty_slope();
-    return solutions_[{l2, lambda}] = std::move(solution);
-  }
-
-  /// sqrt(f(0) / f(lambda)). For one squared difference and a quadratic loss it is exactly linear
-  /// in lambda, and otherwise nearly, so secants find their way along it in a step or two.
-  double tightness(double l2, double lambda) {
-    return std::sqrt(at(l2, 0).summary.penalty / std::max(1e-300, at(l2, lambda).summary.penalty));
-  }
-
-  /// The derivative of `tightness` at lambda 0; 0 if there is no penalty to speak of.
-  double first_slope(double l2) {
-    const double penalty = at(l2, 0).summary.penalty;
-    return penalty > 1e-20 ? -first_slopes_[l2] / (2 * penalty) : 0;
-  }
-
-  /// The lambdas solved so far, rising.
-  std::vector<double> solved(double l2) const {
-    std::vector<double> lambdas;
-    for (const auto& [key, solution] : solutions_) {
-      if (key.first == l2) lambdas.push_back(key.second);
-    }
-    return lambdas;
-  }
-
-  const Moments& scale() const { return scale_; }
-  const Vector& group_shares() const { return group_shares_; }
-
- private:
-  Newton make_solver(Training& training, const MethodOptions& options) {
-    const Task task = training.material().task;
-    const Model blank = training.blank_model(options);
-    const Design design = training.sample().design_for(blank);
-    Buffer<double> labels = standardize(training.labels(), scale_);
-    const auto penalty = std::make_shared<const Symmetric>(pair_penalty(
-        penalty_kind(task, options),
-        {task, design, labels, training.weights(), training.groups(), training.group_count()},
-        options.separate));
-    std::vector<Part> parts;
-    if (options.separate) {
-      const double total = total_weight(training.weights(), training.size());
-      for (const Rows& rows :
-           rows_by_code(all_rows(training.size()), training.groups(), training.group_count())) {
-        parts.push_back({design.take(rows), take(labels, rows), take(training.weights(), rows)});
-        group_shares_.push_back(total_weight(parts.back().weights, rows.size()) / total);
-        if (task == Task::binary && moments(parts.back().labels, {}).deviation == 0) {
-          throw Refusal(
-              fmt::format("--separate: all training rows of {} have one outcome, so it can have no "
-                          "model of its own.",
-                          quote(training.group(parts.size() - 1).name)));
-        }
-      }
-    } else {
-      parts.push_back({design, std::move(labels), training.subjects().mass.weight});
-    }
-    return {MeanLoss(task, std::move(parts)), Training::ridge(*blank.encoder, options), penalty,
-            training.known_coefficients()};
-  }
-
-  Moments scale_;
-  Vector group_shares_;
-  Newton newton_;
-  std::map<std::pair<double, double>, Solution> solutions_;
-  std::map<double, double> first_slopes_;
+  double lambda() const { return lambdas.empty() ? 1 : lambdas[0]; }
+  bool operator==(const ConvexOptions&) const = default;
 };
 
+void set_lambda(Training& /*training*/, MethodOptions& options, double lambda) {
+  options.own.edit<ConvexOptions>().lambdas = {lambda};
+}
+
+double l2_of(const MethodOptions& options) {
+  return options.learner.get<LinearOptions>().l2.value();
+}
+
 ConvexPath& convex_path(Training& training, const MethodOptions& options) {
-  return training.memo(fmt::format("convex {} {}", options.penalty, options.separate),
-                       [&] { return ConvexPath(training, options); });
+  const auto& own = options.own.get<ConvexOptions>();
+  return training.method_state<ConvexPath>(
+      {own.penalty, own.separate, options.learner.get<LinearOptions>().scale});
+}
+
+// The options at lambda 0, with the L2 strength that is best there.
+MethodOptions without_penalty(Training& training, MethodOptions options) {
+  set_lambda(training, options, 0);
+  return with_learner_tuned(find_method(options.method), training, options);
 }
 
 Model fit_convex(Training& training, const MethodOptions& options) {
-  ConvexPath& path = convex_path(training, options);
-  const Solution& solution = path.at(*options.l2, options.lambda.value_or(1));
   Model model = training.blank_model(options);
-  auto scorer = std::make_shared<LinearScorer>();
-  scorer->task = model.task;
-  scorer->label = path.scale();
-  scorer->summary = solution.summary;
-  const std::size_t columns = model.encoder->layout().columns();
-  for (auto from = solution.coefficients.begin(); from != solution.coefficients.end();
-       from += columns) {
-    scorer->blocks.emplace_back(from, from + columns);
-  }
-  if (options.separate) {
-    Vector pooled(columns);
-    for (std::size_t group = 0; group < scorer->blocks.size(); ++group) {
-      add_scaled(pooled, path.group_shares()[group], scorer->blocks[group]);
-    }
-    scorer->blocks.push_back(std::move(pooled));
-  }
-  model.scorer = std::move(scorer);
+  model.scorer = convex_path(training, options)
+                     .scorer_at(l2_of(options), options.own.get<ConvexOptions>().lambda());
   return model;
 }
 
-// The root of the penalty is a gap in the score's own units. The points bring it down in even
-// steps, to a hundredth, which puts them where the curve bends whatever the scale of lambda.
-std::vector<double> place_lambdas(Training& training, const MethodOptions& given,
+std::vector<double> place_lambdas(Training& training, const MethodOptions& options,
                                   std::size_t count) {
-  MethodOptions options = given;
-  options.lambda = 0;
-  const double l2 = *with_l2_chosen(find_method("convex"), training, options).l2;
-  ConvexPath& path = convex_path(training, options);
-  double slope = path.first_slope(l2);
-  if (!(slope > 0)) return evenly_spaced(0, 1, count);
-  std::vector<double> lambdas = {0};
-  double tightness = 1;
-  for (const double left : evenly_spaced(1, 0.01, count)) {
-    if (left == 1) continue;
-    const double last = lambdas.back();
-    const double aimed = std::max(last + (1 / left - tightness) / slope, 1.05 * last);
-    const double lambda = *plain_number(fmt::format("{:.3g}", aimed));
-    if (!(lambda <= kLargestLambda)) break;
-    const double reached = path.tightness(l2, lambda);
-    if (reached > tightness) slope = (reached - tightness) / (lambda - last);
-    tightness = reached;
-    lambdas.push_back(lambda);
-  }
-  return lambdas;
+  const double l2 = l2_of(without_penalty(training, options));
+  return convex_path(training, options).spread_lambdas(l2, count);
+}
+
+std::vector<MethodOptions> convex_variants(Training& training, const MethodOptions& options) {
+  constexpr std::size_t kLambdasTried = 10;
+  if (!options.own.get<ConvexOptions>().lambdas.empty()) return {options};
+  std::vector<double> lambdas = place_lambdas(training, options, kLambdasTried + 1);
+  // The first is 0, which is the baseline.
+  if (lambdas.size() > 1) lambdas.erase(lambdas.begin());
+  std::vector<MethodOptions> variants;
+  for (const double lambda : lambdas) set_lambda(training, variants.emplace_back(options), lambda);
+  return variants;
 }
 
 MethodOptions convex_at_share(Training& training, MethodOptions options, double alpha) {
-  options.lambda = 0;
+  set_lambda(training, options, 0);
   if (alpha >= 1) return options;
-  options = with_l2_chosen(find_method("convex"), training, options);
-  const double l2 = *options.l2;
-  ConvexPath& path = convex_path(training, options);
-  const double slope = path.first_slope(l2);
-  if (!(slope > 0)) return options;
-
-  // Past a share of 1e-12 the objective is within a millionth of its limit.
-  const double target = 1 / std::sqrt(std::max(alpha, 1e-12));
-  const auto shortfall = [&](double lambda) {
-    const double miss = path.tightness(l2, lambda) / target - 1;
-    return std::abs(miss) < 1e-8 + 1e-16 * target * target ? 0 : miss;
-  };
-  double low = 0;
-  double high = kInfinity;
-  for (const double lambda : path.solved(l2)) {
-    if (shortfall(lambda) < 0) low = lambda;
-    if (shortfall(lambda) >= 0) high = std::min(high, lambda);
-  }
-  while (std::isinf(high)) {
-    const double reached = path.tightness(l2, low);
-    const double aimed = reached > 1 ? low * (target - 1) / (reached - 1) : (target - 1) / slope;
-    const double lambda = std::min(kLargestLambda, std::max(1.1 * aimed, 1.1 * low));
-    (shortfall(lambda) >= 0 || lambda == kLargestLambda ? high : low) = lambda;
-  }
-  options.lambda = shortfall(high) <= 0 || low >= high ? high : find_root(shortfall, low, high);
+  options = without_penalty(training, options);
+  const double lambda = convex_path(training, options).lambda_for_share(l2_of(options), alpha);
+  set_lambda(training, options, lambda);
   return options;
 }
 
-std::string convex_obstacle(const Material& material, const MethodOptions& options) {
-  if (material.learner) return "it works only with logistic and linear regression";
-  if (material.task == Task::regression && options.penalty == "hybrid") {
-    return "--penalty hybrid needs a binary label; use group or individual";
-  }
-  return "";
+double convex_objective(Training& /*training*/, const Model& model,
+                        const MethodOptions& /*options*/) {
+  return as_linear(model.scorer.get())->summary.objective();
+}
+
+// Over all pairs of the rows.
+double held_out_penalty(const Model& model, Subset& rows, const MethodOptions& options) {
+  const RawScores raw = *model.scorer->raw_scores(rows.features_for(model));
+  const Design scores = Design::of_column(raw.values);
+  const Buffer<double> labels = labels_on_scale(raw, rows);
+  const Buffer<std::int32_t> groups = take(rows.grouping().codes, rows.rows());
+  const PairedRows paired{
+      model.task, scores, labels, rows.row_weights().weight, groups, rows.grouping().size()};
+  const std::string& kind = options.own.get<ConvexOptions>().penalty;
+  return std::max(0.0, pair_penalty(kind, paired, false).diagonal(0));
+}
+
+double penalized_held_out_loss(Fold& fold, const MethodOptions& options) {
+  const Model model = fit_convex(fold.training, options);
+  const double lambda = options.own.get<ConvexOptions>().lambda();
+  return *held_out_loss(model, fold.held_out) +
+         lambda * held_out_penalty(model, fold.held_out, options);
+}
+
+Obstacle convex_obstacle(const Dataset& dataset, const MethodOptions& options) {
+  if (dataset.learner != linear_learner())
+    return phrase("it works only with logistic and linear regression");
+  if (dataset.task == Task::regression && options.own.get<ConvexOptions>().penalty == "hybrid")
+    return phrase("{@penalty} hybrid needs a binary label; use group or individual");
+  return std::nullopt;
+}
+
+void choose_penalty(const Dataset& dataset, MethodOptions& options) {
+  std::string& penalty = options.own.edit<ConvexOptions>().penalty;
+  if (penalty.empty()) penalty = dataset.task == Task::regression ? "group" : "hybrid";
 }
 
 }  // namespace
-
-std::string penalty_kind(Task task, const MethodOptions& options) {
-  if (!options.penalty.empty()) return options.penalty;
-  return task == Task::regression ? "group" : "hybrid";
-}
-
-double held_out_penalty(const Model& model, Sample& rows, const MethodOptions& options) {
-  const auto& scorer = dynamic_cast<const LinearScorer&>(*model.scorer);
-  const Design scores = Design::of_column(scorer.linear(rows.design_for(model)));
-  const Buffer<double> labels =
-      standardize(take(rows.cohort().label.numbers, rows.rows()), scorer.label);
-  const Buffer<std::int32_t> groups = take(rows.grouping().codes, rows.rows());
-  const PairedRows paired{model.task,         scores, labels,
-                          rows.mass().weight, groups, rows.grouping().size()};
-  return std::max(0.0, pair_penalty(penalty_kind(model.task, options), paired, false).diagonal(0));
-}
 
 Method convex_method() {
   return {.name = "convex",
@@ -211,31 +119,23 @@ Method convex_method() {
           .summary =
               "Trains the model to give like scores to people with like outcomes, whatever their "
               "group.",
-          .options = {"penalty", "lambda", "separate"},
+          .options = {own_option("penalty", "NAME", &ConvexOptions::penalty,
+                                 "convex: hybrid unless the label is real, then group.",
+                                 {.choices = {"individual", "group", "hybrid"}}),
+                      own_option(
+                          "lambda", "X", &ConvexOptions::lambdas,
+                          "convex: the penalty's strength; 1 unless tuned. frontier takes several.",
+                          {0, ConvexPath::kLargestLambda}),
+                      own_option("separate", "", &ConvexOptions::separate,
+                                 "convex: one model for each group.")},
           .fit = fit_convex,
           .obstacle = convex_obstacle,
-          .variants =
-              [](Training& training, const MethodOptions& options) {
-                if (options.lambda) return std::vector{options};
-                const std::vector<double> lambdas = place_lambdas(training, options, 11);
-                return vary(options, &MethodOptions::lambda,
-                            {lambdas.begin() + (lambdas.size() > 1 ? 1 : 0), lambdas.end()});
-              },
-          .strength = {"lambda",
-                       [](Training&, MethodOptions& options, double lambda) {
-                         options.lambda = lambda;
-                       },
-                       place_lambdas},
-          .pricing = {[](Training&, const Model& model, const MethodOptions&) {
-                        return dynamic_cast<const LinearScorer&>(*model.scorer).summary.objective();
-                      },
-                      convex_at_share},
-          .held_out_objective =
-              [](Fold& fold, const MethodOptions& options) {
-                const Model model = fit_convex(fold.training, options);
-                return held_out_loss(model, fold.held_out) +
-                       options.lambda.value_or(1) * held_out_penalty(model, fold.held_out, options);
-              }};
+          .fill_defaults = choose_penalty,
+          .variants = convex_variants,
+          .strength = {"lambda", set_lambda, place_lambdas},
+          .pricing = {convex_objective, convex_at_share},
+          .held_out_objective = penalized_held_out_loss,
+          .held_out_penalty = held_out_penalty};
 }
 
 }  // namespace evenhand

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "evenhand/base/declare_option.hpp"
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/remedies/method.hpp"
@@ -8,14 +9,23 @@
 namespace evenhand {
 namespace {
 
+struct GroupWeightOptions {
+  /// Each "V=2".
+  std::vector<std::string> weights;
+
+  bool operator==(const GroupWeightOptions&) const = default;
+};
+
 Model fit_group_weight(Training& training, const MethodOptions& options) {
-  if (options.group_weights.empty()) {
-    throw InputError("group-weight needs a weight for a group, as in --group-weight 'female=2'.");
+  const std::vector<std::string>& weights = options.own.get<GroupWeightOptions>().weights;
+  if (weights.empty()) {
+    throw InputError("needs_option",
+                     "group-weight needs a weight for a group, as in {@group-weight} 'female=2'.");
   }
   Vector factors(2 * training.group_count() + 2, 1.0);
-  for (const auto& text : options.group_weights) {
-    const auto [value, factor] = WeightedValue::parse(text, "--group-weight");
-    std::fill_n(factors.begin() + 2 * training.find_group(value, "--group-weight"), 2, factor);
+  for (const auto& text : weights) {
+    const auto [value, factor] = WeightedValue::parse(text, "group-weight");
+    std::fill_n(factors.begin() + 2 * training.find_group(value, "group-weight"), 2, factor);
   }
   return fit_with_cell_factors(training, factors, options);
 }
@@ -37,22 +47,25 @@ std::vector<std::string> groups_by_size(const Training& training) {
 
 // The weight goes on the first group that the user named, or else on the second largest.
 void set_group_factor(Training& training, MethodOptions& options, double factor) {
-  const std::string value =
-      options.group_weights.empty()
-          ? groups_by_size(training)[training.group_count() > 1 ? 1 : 0]
-          : WeightedValue::parse(options.group_weights[0], "--group-weight").value;
-  options.group_weights.resize(std::max<std::size_t>(1, options.group_weights.size()));
-  options.group_weights[0] = WeightedValue{value, factor}.text();
+  std::vector<std::string>& weights = options.own.edit<GroupWeightOptions>().weights;
+  const std::string value = weights.empty()
+                                ? groups_by_size(training)[training.group_count() > 1 ? 1 : 0]
+                                : WeightedValue::parse(weights[0], "group-weight").value;
+  weights.resize(std::max<std::size_t>(1, weights.size()));
+  weights[0] = WeightedValue{value, factor}.text();
 }
 
 std::vector<MethodOptions> group_weight_variants(Training& training, const MethodOptions& options) {
-  if (!options.group_weights.empty()) return {options};
+  if (!options.own.get<GroupWeightOptions>().weights.empty()) return {options};
   std::vector<std::string> values = groups_by_size(training);
-  values.resize(std::min<std::size_t>(values.size(), 3));
+  // Each setting costs a round of cross-validation, and a weight on a smaller group moves little.
+  constexpr std::size_t kGroupsTried = 3;
+  values.resize(std::min(values.size(), kGroupsTried));
   std::vector<MethodOptions> variants;
   for (const double factor : {2, 4}) {
     for (const auto& value : values)
-      variants.emplace_back(options).group_weights = {WeightedValue{value, factor}.text()};
+      variants.emplace_back(options).own.edit<GroupWeightOptions>().weights = {
+          WeightedValue{value, factor}.text()};
   }
   return variants;
 }
@@ -63,7 +76,9 @@ Method group_weight_method() {
   return {.name = "group-weight",
           .stage = "in",
           .summary = "Weights training rows by their group, whatever their outcome.",
-          .options = {"group-weight"},
+          .options = {own_option("group-weight", "V=W", &GroupWeightOptions::weights,
+                                 "group-weight: the weight of a group.",
+                                 {.mention = GroupMention::value_and_number})},
           .fit = fit_group_weight,
           .variants = group_weight_variants,
           .strength = {"group-weight", set_group_factor, factor_path}};

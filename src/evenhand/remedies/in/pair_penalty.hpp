@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "evenhand/data/design.hpp"
 #include "evenhand/data/roles.hpp"
+#include "evenhand/models/linear/design.hpp"
 
 namespace evenhand {
 

@@ -1,27 +1,46 @@
-#include <fmt/core.h>
 
+#include "evenhand/base/declare_option.hpp"
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/remedies/method.hpp"
+#include "evenhand/stats/quantiles.hpp"
 
 namespace evenhand {
 namespace {
 
+struct FlipOptions {
+  std::optional<std::string> group;
+  std::string column;
+  double quantile = 0.15;
+
+  bool operator==(const FlipOptions&) const = default;
+};
+
 Model fit_flip(Training& training, const MethodOptions& options) {
-  const Column& column = training.material().cohort.input(options.flip_column);
+  const auto& own = options.own.get<FlipOptions>();
+  const Column& column = training.dataset().cohort.input(own.column);
   if (!column.numeric) {
-    throw InputError(
-        fmt::format("--flip-column: {} holds categories, not numbers.", quote(column.name)));
+    throw InputError("bad_option_value", "{@flip-column}: {} holds categories, not numbers.",
+                     quote(column.name));
   }
-  const Mass& mass = training.subjects().mass;
-  const Quantiles values(take(column.numbers, training.sample().rows()), mass.weight, mass.people);
-  const std::int32_t group = training.find_group(*options.flip_group, "--flip-group");
+  const RowWeights& row_weights = training.population().row_weights;
+  const Quantiles values(take(column.numbers, training.subset().rows()), row_weights.weight,
+                         row_weights.people);
+  const std::int32_t group = training.find_group(*own.group, "flip-group");
   if (values.empty() || std::cmp_equal(group, training.group_count())) {
-    throw Refusal("flip: no training row has that group, or a value in that column.");
+    throw Refusal(
+        Message("empty_cell", "flip: no training row has that group, or a value in that column.")
+            .about_nobody());
   }
   Model model = training.baseline(options);
-  model.rule.flip = Flip{group, column.name, values.at(options.flip_quantile)};
+  model.rule.flip = Flip{group, column.name, values.at(own.quantile)};
   return model;
+}
+
+Obstacle flip_obstacle(const Dataset& /*dataset*/, const MethodOptions& options) {
+  const auto& own = options.own.get<FlipOptions>();
+  if (own.group && !own.column.empty()) return std::nullopt;
+  return phrase("it needs {@flip-group} and {@flip-column}");
 }
 
 }  // namespace
@@ -30,17 +49,20 @@ Method flip_method() {
   return {.name = "flip",
           .stage = "post",
           .summary = "In one group, turns positive decisions negative where a column is low.",
-          .options = {"flip-group", "flip-column", "flip-quantile"},
+          .options = {own_option("flip-group", "V", &FlipOptions::group,
+                                 "flip: the group whose decisions may turn negative.",
+                                 {.mention = GroupMention::value}),
+                      own_option("flip-column", "COL", &FlipOptions::column,
+                                 "flip: the column that decides it.", {.input_column = true}),
+                      own_option("flip-quantile", "X", &FlipOptions::quantile,
+                                 "flip: decisions turn below this quantile of the training rows.",
+                                 {0, 1})},
           .needs = {.binary_label = true, .training = false},
           .fit = fit_flip,
-          .obstacle = [](const Material&, const MethodOptions& options) -> std::string {
-            return options.flip_group && !options.flip_column.empty()
-                       ? ""
-                       : "it needs --flip-group and --flip-column";
-          },
+          .obstacle = flip_obstacle,
           .strength = {"flip-quantile",
                        [](Training&, MethodOptions& options, double level) {
-                         options.flip_quantile = level;
+                         options.own.edit<FlipOptions>().quantile = level;
                        },
                        [](Training&, const MethodOptions&, std::size_t count) {
                          return evenly_spaced(0, 0.5, count);

@@ -6,19 +6,19 @@
 
 #include "evenhand/base/parallel.hpp"
 #include "evenhand/base/sort.hpp"
-#include "evenhand/models/linear.hpp"
+#include "evenhand/models/linear/linear_scorer.hpp"
 
 namespace evenhand {
 namespace {
 
-ScoreCurve trace_curve(Values all_scores, const Subjects& subjects, const Rows& members) {
+ScoreCurve trace_curve(Values all_scores, const Population& population, const Rows& members) {
   const Buffer<double> scores = take(all_scores, members);
-  const Buffer<double> labels = take(subjects.labels, members);
-  const Mass mass = subjects.mass.take(members);
+  const Buffer<double> labels = take(population.labels, members);
+  const RowWeights row_weights = population.row_weights.take(members);
   const Rows order = order_descending(scores);
   ScoreCurve curve;
   std::vector<Buffer<double>*> totals = {&curve.positives, &curve.negatives};
-  if (mass.sampled())
+  if (row_weights.sampled())
     totals.insert(totals.end(), {&curve.positive_squares, &curve.negative_squares});
   curve.scores.resize(order.size());
   for (Buffer<double>* total : totals) {
@@ -30,11 +30,11 @@ ScoreCurve trace_curve(Values all_scores, const Subjects& subjects, const Rows& 
   std::size_t at = 0;
   for (const auto row : order) {
     if (at == 0 || scores[row] != curve.scores[at - 1]) curve.scores[at++] = scores[row];
-    positives.add(Amount::of(mass, row), labels[row]);
-    negatives.add(Amount::of(mass, row), 1 - labels[row]);
+    positives.add(Amount::of(row_weights, row), labels[row]);
+    negatives.add(Amount::of(row_weights, row), 1 - labels[row]);
     curve.positives[at] = positives.weight;
     curve.negatives[at] = negatives.weight;
-    if (!mass.sampled()) continue;
+    if (!row_weights.sampled()) continue;
     curve.positive_squares[at] = positives.squares;
     curve.negative_squares[at] = negatives.squares;
   }
@@ -117,12 +117,13 @@ Rows ScoreCurve::hull(bool upper) const {
   return corners;
 }
 
-std::vector<ScoreCurve> trace_curves(Values scores, const Subjects& subjects, Codes codes,
+std::vector<ScoreCurve> trace_curves(Values scores, const Population& population, Codes codes,
                                      std::size_t count) {
   const std::vector<Rows> members = rows_by_code(all_rows(scores.size()), codes, count);
   std::vector<ScoreCurve> curves(count);
   parallel_for(
-      count, [&](std::size_t code) { curves[code] = trace_curve(scores, subjects, members[code]); },
+      count,
+      [&](std::size_t code) { curves[code] = trace_curve(scores, population, members[code]); },
       scores.size() > 20'000);
   return curves;
 }
@@ -158,9 +159,11 @@ ScoreCurve smoothed(const ScoreCurve& curve, double people) {
   }
   Vector ridge(knots.size() + 1, 1.0);
   ridge.push_back(0);  // the intercept
-  const auto spline =
-      LinearLearner(1, ridge).fit({Task::binary, spline_design(middles, knots), labels, weights});
-  const Buffer<double> chances = spline->score(spline_design(logits, knots));
+  Newton spline(MeanLoss(Task::binary,
+                         {spline_design(middles, knots), std::move(labels), std::move(weights)}),
+                ridge, nullptr, {});
+  Buffer<double> chances = spline_design(logits, knots).times(spline.solve(1, 0).coefficients);
+  to_probabilities(chances);
 
   ScoreCurve smooth{curve.scores, curve.positives, curve.negatives};
   for (std::size_t at = 0; at < curve.last(); ++at) {

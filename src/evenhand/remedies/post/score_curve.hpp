@@ -40,7 +40,7 @@ struct ScoreCurve {
 };
 
 /// One curve for each code below `count`; with no codes, that of everybody.
-std::vector<ScoreCurve> trace_curves(Values scores, const Subjects& subjects, Codes codes,
+std::vector<ScoreCurve> trace_curves(Values scores, const Population& population, Codes codes,
                                      std::size_t count);
 
 /// The curve with each person's label replaced by its probability, under a logistic spline in

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "evenhand/base/declare_option.hpp"
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/parallel.hpp"
 #include "evenhand/metrics/gap.hpp"
@@ -12,17 +13,27 @@
 namespace evenhand {
 namespace {
 
+struct ThresholdOptions {
+  bool randomize = false;
+
+  bool operator==(const ThresholdOptions&) const = default;
+};
+
+bool randomizes(const MethodOptions& options) {
+  return options.own.get<ThresholdOptions>().randomize;
+}
+
 using Curves = std::vector<ScoreCurve>;
 
 // Below this many people, smoothing has too little to go on.
 constexpr double kLeastSmoothed = 500;
 
 Curves group_curves(Values scores, const Training& training) {
-  return trace_curves(scores, training.subjects(), training.groups(), training.group_count());
+  return trace_curves(scores, training.population(), training.groups(), training.group_count());
 }
 
-// Scores of the training rows from models that did not see them. A flexible learner's scores on
-// its own rows say little about new people.
+// Scores of the training rows from models that did not see them. The scores that a learner which
+// overfits gives its own rows say little about new people.
 Curves cross_fitted_curves(Training& training, const MethodOptions& options) {
   Buffer<double> scores(training.size());
   for (Fold& fold : training.folds(options)) {
@@ -33,10 +44,10 @@ Curves cross_fitted_curves(Training& training, const MethodOptions& options) {
 }
 
 Curves guide_curves(Training& training, const Curves& curves, const MethodOptions& options) {
-  const Material& material = training.material();
-  if (options.exact || options.randomize || material.features.empty()) return {};
-  if (material.learner) return options.capacity ? Curves() : cross_fitted_curves(training, options);
-  if (total_weight(training.subjects().mass.people, training.size()) < kLeastSmoothed) return {};
+  const LearnerTraits learner = training.dataset().traits();
+  if (bound_options(options).exact || randomizes(options) || !learner.trains) return {};
+  if (learner.overfits) return options.capacity ? Curves() : cross_fitted_curves(training, options);
+  if (training.people() < kLeastSmoothed) return {};
   const std::vector<Confusion> groups = training.tally({});
   Curves guides(curves.size());
   parallel_for(curves.size(), [&](std::size_t group) {
@@ -47,6 +58,10 @@ Curves guide_curves(Training& training, const Curves& curves, const MethodOption
 
 // All that does not depend on the bound.
 struct Prepared {
+  using Key = MethodOptions;
+
+  Prepared(Training& training, const MethodOptions& options);
+
   Model model;
   /// Only where they are not the baseline's.
   Curves curves;
@@ -70,65 +85,66 @@ struct Prepared {
 void hold_back_half(Prepared& prepared, Training& training, const MethodOptions& options) {
   Fold half = training.make_fold(training.make_splits(2, options.seed)[0]);
   const Model trained = half.training.baseline(options);
-  prepared.model.encoder = trained.encoder;
+  prepared.model.schema = trained.schema;
   prepared.model.scorer = trained.scorer;
-  const Buffer<double> scores = training.sample().score(prepared.model);
+  const Buffer<double> scores = training.subset().score(prepared.model);
   prepared.curves = group_curves(scores, training);
-  const Subjects held = training.subjects().take(half.positions);
+  const Population held = training.population().take(half.positions);
   prepared.guides = trace_curves(take(scores, half.positions), held, held.groupings[0].codes,
                                  training.group_count());
-  prepared.model.notes.emplace_back(
-      "thresholds: to certify the bound, the model was trained on half of the training rows and "
-      "its thresholds were chosen on the other half.");
+  prepared.model.notes.push_back(Message("half_held_back",
+                                         "thresholds: to certify the bound, the model was trained "
+                                         "on half of the training rows and "
+                                         "its thresholds were chosen on the other half.")
+                                     .about_nobody());
 }
 
 // The best threshold for everybody together, for groups that are small or new.
 double pooled_threshold(Training& training, const Prepared& prepared,
                         const MethodOptions& options) {
   const bool all_counted = std::ranges::count(prepared.model.promise->counted, false) == 0;
-  if ((training.material().learner || all_counted) && !options.capacity)
+  if ((training.dataset().traits().overfits || all_counted) && !options.capacity)
     return prepared.model.rule.threshold;
   const Buffer<double> scores = training.outcomes(prepared.model, options).scores;
-  const ScoreCurve pooled = trace_curves(scores, training.subjects(), {}, 1)[0];
+  const ScoreCurve pooled = trace_curves(scores, training.population(), {}, 1)[0];
   if (!options.capacity) return pooled.threshold(pooled.cheapest(options.costs), false);
-  const double room = options.capacity->room(training.subjects().mass, training.size());
+  const double room = options.capacity->room(training.population().row_weights, training.size());
   std::size_t at = 0;
   while (at < pooled.last() && pooled.selected(at + 1) <= room) ++at;
   return pooled.threshold(at, true);
 }
 
-Prepared prepare_thresholds(Training& training, const MethodOptions& options) {
-  const bool hold_back = options.certify && !training.material().features.empty();
-  Prepared prepared{hold_back ? training.blank_model(options) : training.baseline(options)};
-  make_promise(prepared.model, training, options);
-  if (hold_back) hold_back_half(prepared, training, options);
-  const Curves& curves = hold_back ? prepared.curves : training.baseline_curves(options);
+Prepared::Prepared(Training& training, const MethodOptions& options) {
+  const BoundOptions& demands = bound_options(options);
+  const bool hold_back = demands.certify && training.dataset().traits().trains;
+  model = hold_back ? training.blank_model(options) : training.baseline(options);
+  make_promise(model, training, options);
+  if (hold_back) hold_back_half(*this, training, options);
+  const Curves& own_curves = hold_back ? curves : training.baseline_curves(options);
+  // No model of ours has seen given scores, so all of them serve a certificate.
   if (!hold_back)
-    prepared.guides = options.certify ? curves : guide_curves(training, curves, options);
-  const double pooled = prepared.model.rule.threshold =
-      pooled_threshold(training, prepared, options);
+    guides = demands.certify ? own_curves : guide_curves(training, own_curves, options);
+  model.rule.threshold = pooled_threshold(training, *this, options);
 
-  ThresholdProblem& problem =
-      prepared.problem = {&find_criterion(options.criterion), options.costs, options.floor};
+  problem = {&find_criterion(options.criterion), options.costs, demands.floor};
   if (options.capacity)
-    problem.room = options.capacity->room(training.subjects().mass, training.size());
+    problem.room = options.capacity->room(training.population().row_weights, training.size());
   for (std::size_t group = 0; group < training.group_count(); ++group) {
-    const ScoreCurve& curve = curves[group];
-    if (prepared.model.promise->counted[group]) {
+    const ScoreCurve& curve = own_curves[group];
+    if (model.promise->counted[group]) {
       problem.curves.push_back(&curve);
-      if (!prepared.guides.empty()) problem.guides.push_back(&prepared.guides[group]);
+      if (!guides.empty()) problem.guides.push_back(&guides[group]);
     } else if (problem.room) {
-      *problem.room -= curve.selected(curve.position(pooled));
+      *problem.room -= curve.selected(curve.position(model.rule.threshold));
     }
   }
-  if (options.certify) {
-    problem.tail = tail_for_pairs(
-        options.confidence, pairs_among(problem.curves.size()) * problem.criterion->rates.size());
-    prepared.model.promise->certified = options.confidence;
+  if (demands.certify) {
+    const double comparisons = pairs_among(problem.curves.size()) * problem.criterion->rates.size();
+    problem.tail = tail_for_pairs(options.confidence, comparisons);
+    model.promise->certified = options.confidence;
   }
-  prepared.noise = gap_noise(training, *prepared.model.promise);
-  if (!options.randomize) prepared.search.emplace(problem, 1);
-  return prepared;
+  noise = gap_noise(training, *model.promise);
+  if (!randomizes(options)) search.emplace(problem, 1);
 }
 
 // Selecting everybody, or nobody, has no gap at all and certifies nothing of use.
@@ -148,31 +164,44 @@ std::optional<std::vector<double>> certified_thresholds(const Prepared& prepared
 }
 
 [[noreturn]] void refuse_to_certify(const Prepared& prepared, const MethodOptions& options) {
-  const std::string start =
-      fmt::format("These data cannot certify a gap of at most {} at {}% confidence",
-                  options.training_bound(), 100 * options.confidence);
+  const Message start = phrase("These data cannot certify a gap of at most {} at {}% confidence",
+                               training_bound(options), 100 * options.confidence);
   if (!certified_thresholds(prepared, 1)) {
-    throw Refusal(start +
-                  ", nor any other: no thresholds do better than one decision for everybody.");
+    throw Refusal(
+        Message("cannot_certify",
+                "{}, nor any other: no thresholds do better than one decision for everybody.",
+                start)
+            .rests_on_groups());
   }
-  int fails = static_cast<int>(1000 * options.training_bound());
+  // Bisection, in thousandths.
+  int fails = static_cast<int>(1000 * training_bound(options));
   int holds = 1000;
   while (holds - fails > 1) {
     const int middle = (fails + holds) / 2;
-    (certified_thresholds(prepared, middle / 1000.0) ? holds : fails) = middle;
+    if (certified_thresholds(prepared, middle / 1000.0)) {
+      holds = middle;
+    } else {
+      fails = middle;
+    }
   }
-  throw Refusal(fmt::format("{} for any useful rule. The smallest bound that they support is {}.",
-                            start, holds / 1000.0));
+  throw Refusal(Message("cannot_certify",
+                        "{} for any useful rule. The smallest bound that they support is {}.",
+                        start, holds / 1000.0)
+                    .rests_on_groups());
 }
 
 // The gap on new people is the guides' gap plus noise, so the guides are held inside the bound by
 // about that much. Where they disagree with the training rows so far that this costs accuracy,
 // it is given up.
 std::optional<std::vector<double>> best_thresholds(const Prepared& prepared, double bound) {
+  // A point of accuracy: more than that shows guides that are wrong, not rows that are noisy.
   constexpr double kMostGivenUp = 0.01;
+  // With few people the noise would swallow the whole bound.
+  constexpr double kTightestShare = 0.3;
   auto plain = prepared.search->solve(bound, std::nullopt);
   if (!plain || prepared.problem.guides.empty()) return plain;
-  auto guided = prepared.search->solve(bound, std::max(0.3 * bound, bound - prepared.noise));
+  auto guided =
+      prepared.search->solve(bound, std::max(kTightestShare * bound, bound - prepared.noise));
   const Costs& costs = prepared.problem.costs;
   const double allowance = kMostGivenUp * std::max(costs.false_positive, costs.false_negative);
   const bool worth_it = guided && costs.per_person(prepared.tally(*guided)) <=
@@ -180,56 +209,74 @@ std::optional<std::vector<double>> best_thresholds(const Prepared& prepared, dou
   return worth_it ? guided : plain;
 }
 
+// For each counted group, its cuts. Nothing if none meet the bound.
+std::optional<std::vector<std::vector<Cut>>> find_cuts(const Prepared& prepared,
+                                                       const MethodOptions& options) {
+  const double bound = training_bound(options);
+  if (randomizes(options)) return mix_thresholds(prepared.problem, bound);
+  const bool certify = bound_options(options).certify;
+  const auto thresholds =
+      certify ? certified_thresholds(prepared, bound) : best_thresholds(prepared, bound);
+  if (!thresholds && certify) refuse_to_certify(prepared, options);
+  if (!thresholds) return std::nullopt;
+  std::vector<std::vector<Cut>> cuts;
+  for (const double threshold : *thresholds) cuts.push_back({{threshold}});
+  return cuts;
+}
+
+[[noreturn]] void refuse_thresholds(const MethodOptions& options) {
+  const double floor = bound_options(options).floor;
+  std::string conditions;
+  if (floor > 0) conditions += fmt::format(" above a floor of {}", floor);
+  if (options.capacity) conditions += " at a capacity of " + options.capacity->text();
+  throw Refusal(
+      Message("bound_not_met",
+              "No thresholds were found that keep the {} gap within {}{}. Loosen one of these{}.",
+              options.criterion, training_bound(options), conditions,
+              randomizes(options) ? Message() : phrase(", or try {@randomize}"))
+          .rests_on_groups());
+}
+
 Model fit_thresholds(Training& training, const MethodOptions& options) {
-  const Prepared& prepared =
-      training.memo(fmt::format("thresholds {} {} {}", *options.l2, options.exact, options.certify),
-                    [&] { return prepare_thresholds(training, options); });
-  const double bound = options.training_bound();
-  std::optional<std::vector<std::vector<Cut>>> cuts;
-  if (options.randomize) {
-    cuts = mix_thresholds(prepared.problem, bound);
-  } else if (const auto thresholds = options.certify ? certified_thresholds(prepared, bound)
-                                                     : best_thresholds(prepared, bound)) {
-    cuts.emplace();
-    for (const double threshold : *thresholds) cuts->push_back({{threshold}});
-  } else if (options.certify) {
-    refuse_to_certify(prepared, options);
-  }
+  MethodOptions without_bound = options;
+  without_bound.own.edit<BoundOptions>().bound.reset();
+  const Prepared& prepared = training.method_state<Prepared>(without_bound);
+  const auto cuts = find_cuts(prepared, options);
+
   Model model = prepared.model;
-  model.promise->bound = bound;
+  model.promise->bound = training_bound(options);
   const std::vector<bool>& counted = model.promise->counted;
   model.rule.group_cuts.assign(counted.size(), {{model.rule.threshold}});
+  if (cuts) {
+    auto next = cuts->begin();
+    for (std::size_t group = 0; group < counted.size(); ++group) {
+      if (counted[group]) model.rule.group_cuts[group] = *next++;
+    }
+    return model;
+  }
   // The search lets only one group's ties share the last places. One threshold for all lets every
   // group's, and may be the only way.
-  if (!cuts && (!options.capacity || options.floor > 0 ||
-                gap_among(training_tallies(training, model, options), counted,
-                          *prepared.problem.criterion) > bound + kRoundoff)) {
-    throw Refusal(fmt::format(
-        "No thresholds were found that keep the {} gap within {}{}{}. Loosen one of these{}.",
-        options.criterion, bound,
-        options.floor > 0 ? fmt::format(" above a floor of {}", options.floor) : "",
-        options.capacity ? " at a capacity of " + options.capacity->text() : "",
-        options.randomize ? "" : ", or try --randomize"));
-  }
-  for (std::size_t group = 0, next = 0; cuts && group < counted.size(); ++group) {
-    if (counted[group]) model.rule.group_cuts[group] = (*cuts)[next++];
-  }
+  if (!options.capacity || bound_options(options).floor > 0) refuse_thresholds(options);
+  const double common_gap =
+      gap_among(training_tallies(training, model, options), counted, *prepared.problem.criterion);
+  if (common_gap > model.promise->bound + kRoundoff) refuse_thresholds(options);
   return model;
 }
 
-std::string thresholds_obstacle(const Material& material, const MethodOptions& options) {
-  if (std::string why = bound_obstacle(material, options); !why.empty()) return why;
+Obstacle thresholds_obstacle(const Dataset& dataset, const MethodOptions& options) {
+  if (Obstacle why = bound_obstacle(dataset, options)) return why;
   const Criterion& criterion = find_criterion(options.criterion);
-  if (options.certify && (options.randomize || options.capacity))
-    return "--certify does not go with --randomize or --capacity";
-  if (options.randomize && criterion.rates[0].among == kSelected) {
-    return "--randomize needs a rate that is linear in the decisions, and predictive_parity's is "
-           "not";
+  const bool randomize = randomizes(options);
+  if (bound_options(options).certify && (randomize || options.capacity))
+    return phrase("{@certify} does not go with {@randomize} or {@capacity}");
+  if (randomize && criterion.rates[0].among == kSelected) {
+    return phrase(
+        "{@randomize} needs a rate that is linear in the decisions, and predictive_parity's is "
+        "not");
   }
-  if (options.capacity && !options.randomize && !rates_only_rise(criterion)) {
-    return fmt::format("it cannot bound {} under a capacity", criterion.name);
-  }
-  return "";
+  if (options.capacity && !randomize && !rates_only_rise(criterion))
+    return phrase("it cannot bound {} under a capacity", criterion.name);
+  return std::nullopt;
 }
 
 }  // namespace
@@ -239,10 +286,25 @@ Method thresholds_method() {
       {.name = "thresholds",
        .stage = "post",
        .summary = "The most accurate threshold for each group that keeps the gap within the bound.",
-       .options = {"certify", "randomize", "exact", "floor"},
+       .options =
+           {own_option("certify", "", &BoundOptions::certify,
+                       "thresholds: the bound must hold for new people, at the stated confidence."),
+            own_option("randomize", "", &ThresholdOptions::randomize,
+                       "thresholds: mixes thresholds, with each draw keyed by seed and id."),
+            own_option(
+                "exact", "", &BoundOptions::exact,
+                "thresholds: the best on the training rows, with no smoothing or cross-fitting."),
+            own_option("floor", "X", &BoundOptions::floor,
+                       "thresholds: no group's rate may fall below X.", {0, 1})},
        .needs = {.training = false},
        .fit = fit_thresholds,
-       .obstacle = thresholds_obstacle});
+       .obstacle = thresholds_obstacle,
+       // A certified rule is not the best under its bound, and so has no price.
+       .pricing = {.applies =
+                       [](const MethodOptions& options) {
+                         return !bound_options(options).certify;
+                       }},
+       .meets_demands = true});
 }
 
 }  // namespace evenhand

@@ -12,9 +12,9 @@ namespace {
 
 constexpr std::size_t kRungsInBlock = 32;
 
-double value_at(const Buffer<double>& values, const Footing& footing) {
-  const double here = values[footing.rung];
-  return footing.beyond > 0 ? here + footing.beyond * (values[footing.rung + 1] - here) : here;
+double value_at(const Buffer<double>& values, const LadderPosition& position) {
+  const double here = values[position.rung];
+  return position.beyond > 0 ? here + position.beyond * (values[position.rung + 1] - here) : here;
 }
 
 std::size_t cheaper(const Buffer<double>& costs, std::size_t one, std::size_t other) {
@@ -104,10 +104,10 @@ bool WindowSearch::fill_room(Node& node) const {
   }
   const double left = take_steps(fits);
   for (std::size_t at = 0; left > slack && at < ladders_.size(); ++at) {
-    Footing& footing = node.choice[at];
-    if (footing.rung == node.ranges[at].last || step_ranks_[at][footing.rung] != fits) continue;
-    footing.beyond =
-        left / (ladders_[at].selected[footing.rung + 1] - ladders_[at].selected[footing.rung]);
+    LadderPosition& position = node.choice[at];
+    if (position.rung == node.ranges[at].last || step_ranks_[at][position.rung] != fits) continue;
+    position.beyond =
+        left / (ladders_[at].selected[position.rung + 1] - ladders_[at].selected[position.rung]);
   }
   return true;
 }
@@ -123,7 +123,7 @@ bool WindowSearch::relax(Node& node) const {
   return true;
 }
 
-std::optional<std::vector<Footing>> WindowSearch::solve(Values widths) const {
+std::optional<std::vector<LadderPosition>> WindowSearch::solve(Values widths) const {
   std::vector<Node> open;
   const auto offer = [&](Node node) {
     if (!relax(node)) return;

@@ -26,7 +26,7 @@ struct Ladder {
 };
 
 /// A rung, and the share of the step to the next that is taken as well.
-struct Footing {
+struct LadderPosition {
   std::size_t rung = 0;
   double beyond = 0;
 };
@@ -41,7 +41,7 @@ class WindowSearch {
   WindowSearch(std::vector<Ladder> ladders, std::optional<double> room);
 
   /// Nothing if no choice fits. Tracks past the last width are free.
-  std::optional<std::vector<Footing>> solve(Values widths) const;
+  std::optional<std::vector<LadderPosition>> solve(Values widths) const;
 
  private:
   struct Range {
@@ -50,7 +50,7 @@ class WindowSearch {
   };
   struct Node {
     std::vector<Range> ranges;
-    std::vector<Footing> choice;
+    std::vector<LadderPosition> choice;
     double cost = 0;
   };
 

@@ -1,28 +1,38 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "evenhand/base/declare_option.hpp"
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/random.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/remedies/method.hpp"
+#include "evenhand/stats/quantiles.hpp"
 
 namespace evenhand {
 namespace {
 
+struct OversampleOptions {
+  std::optional<std::string> group;
+  std::string label;
+  std::optional<double> by;
+  double noise = 0.1;
+
+  bool operator==(const OversampleOptions&) const = default;
+};
+
 // How many people to add to each cell, 2·group + label.
-Vector people_to_add(Training& training, const MethodOptions& options,
-                     std::vector<std::string>& notes) {
+Vector people_to_add(Training& training, const OversampleOptions& own, Notes& notes) {
   const std::vector<Confusion> groups = training.tally({});
   Vector added(2 * groups.size());
-  if (options.oversample_group) {
-    const std::size_t group = training.find_group(*options.oversample_group, "--oversample-group");
-    const std::size_t label =
-        find_class(training.material().classes, options.oversample_label, "--oversample-label");
+  if (own.group) {
+    const std::size_t group = training.find_group(*own.group, "oversample-group");
+    const std::size_t label = find_class(training.dataset().classes, own.label, "oversample-label");
     const double people = group < groups.size() ? groups[group].by_cell[2 * label].people : 0;
-    if (people == 0) throw Refusal("oversample: no training row has that group and label.");
-    added[2 * group + label] = options.oversample_by.value_or(0.5) * people;
+    if (people == 0)
+      throw Refusal(Message("empty_cell", "oversample: no training row has that group and label.")
+                        .about_nobody());
+    added[2 * group + label] = own.by.value_or(0.5) * people;
     return added;
   }
   const double target = moments(training.labels(), training.weights()).mean;
@@ -31,15 +41,17 @@ Vector people_to_add(Training& training, const MethodOptions& options,
     const double wanted = label == 1 ? target : 1 - target;
     const Amount& cell = groups[group].by_cell[2 * label];
     if (cell.people == 0) {
-      notes.push_back(fmt::format("oversample: {} has no training row of outcome {} to copy.",
-                                  quote(training.group(group).name),
-                                  quote(training.material().classes[label].name)));
+      notes.push_back(Message("empty_cell",
+                              "oversample: {} has no training row of outcome {} to copy.",
+                              GroupNames{{&training.group(group).name, 1}},
+                              quote(training.dataset().classes[label].name))
+                          .about_nobody());
       continue;
     }
     const double weight =
         (wanted * groups[group].in(kEveryone).weight - cell.weight) / (1 - wanted);
     added[2 * group + label] =
-        options.oversample_by.value_or(1) * std::max(0.0, weight) * cell.people / cell.weight;
+        own.by.value_or(1) * std::max(0.0, weight) * cell.people / cell.weight;
   }
   return added;
 }
@@ -56,8 +68,9 @@ void add_noise(Column& column, std::size_t originals, double deviation, Random r
 Model fit_oversample(Training& training, const MethodOptions& options) {
   // More copies of one row than this are carried as weight, so that huge counts stay cheap.
   constexpr std::int64_t kMostRowsForOne = 16;
+  const auto& own = options.own.get<OversampleOptions>();
   Model model = training.blank_model(options);
-  Vector to_add = people_to_add(training, options, model.notes);
+  Vector to_add = people_to_add(training, own, model.notes);
   Vector unvisited;
   for (const Confusion& group : training.tally({})) {
     unvisited.insert(unvisited.end(), {group.by_cell[kTn].people, group.by_cell[kFn].people});
@@ -70,12 +83,12 @@ Model fit_oversample(Training& training, const MethodOptions& options) {
   Rows positions = all_rows(training.size());
   Buffer<double> weights(training.size());
   for (std::size_t row = 0; row < training.size(); ++row) {
-    const Amount amount = Amount::of(training.subjects().mass, row);
+    const Amount amount = Amount::of(training.population().row_weights, row);
     const std::size_t cell = 2 * training.groups()[row] + static_cast<int>(training.labels()[row]);
-    const std::int64_t copies =
-        to_add[cell] == 0 ? 0
-                          : random.binomial(std::llround(to_add[cell]),
-                                            std::min(1.0, amount.people / unvisited[cell]));
+    std::int64_t copies = 0;
+    if (to_add[cell] != 0)
+      copies = random.binomial(std::llround(to_add[cell]),
+                               std::min(1.0, amount.people / unvisited[cell]));
     to_add[cell] -= copies;
     unvisited[cell] -= amount.people;
     weights[row] = amount.weight;
@@ -86,43 +99,58 @@ Model fit_oversample(Training& training, const MethodOptions& options) {
     }
   }
 
-  const Rows rows = take(training.sample().rows(), positions);
+  const Rows rows = take(training.subset().rows(), positions);
   std::vector<Column> inputs;
-  for (const Feature& feature : model.encoder->features()) {
-    Column& column = inputs.emplace_back(training.material().cohort.input(feature.name).take(rows));
+  for (const Feature& feature : model.schema->features()) {
+    Column& column = inputs.emplace_back(training.dataset().cohort.input(feature.name).take(rows));
     if (!feature.numeric) continue;
-    const double deviation =
-        moments(Values(column.numbers).first(training.size()), {}).deviation == 0 ? 0
-                                                                                  : feature.scale;
-    add_noise(column, training.size(), options.oversample_noise * deviation,
+    const bool constant = moments(Values(column.numbers).first(training.size()), {}).deviation == 0;
+    const double deviation = constant ? 0 : feature.scale;
+    add_noise(column, training.size(), own.noise * deviation,
               Random(options.seed, "oversample noise", inputs.size()));
   }
-  training.train(model, model.encoder->encode(inputs, all_rows(rows.size())),
-                 take(training.labels(), positions), weights, options);
+  model.scorer = training.learn({model.schema, std::move(inputs)},
+                                take(training.labels(), positions), weights, options.learner);
   return model;
+}
+
+Obstacle oversample_obstacle(const Dataset& /*dataset*/, const MethodOptions& options) {
+  const auto& own = options.own.get<OversampleOptions>();
+  const bool has_label = !own.label.empty();
+  if (own.group.has_value() == has_label) return std::nullopt;
+  return phrase("give both {@oversample-group} and {@oversample-label}, or neither");
 }
 
 }  // namespace
 
 Method oversample_method() {
+  using Own = OversampleOptions;
   return {
       .name = "oversample",
       .stage = "pre",
       .summary =
           "Adds noisy copies of training rows to one group and outcome, or until base rates are "
           "equal.",
-      .options = {"oversample-group", "oversample-label", "oversample-by", "oversample-noise"},
+      .options = {own_option("oversample-group", "V", &Own::group,
+                             "oversample: the group to add to.", {.mention = GroupMention::value}),
+                  own_option("oversample-label", "V", &Own::label,
+                             "oversample: the outcome to add to."),
+                  own_option("oversample-by", "X", &Own::by,
+                             "oversample: how much to add; 0.5 of a named cell, or else 1 of what "
+                             "equal base rates need.",
+                             {0, 100}),
+                  own_option("oversample-noise", "X", &Own::noise,
+                             "oversample: noise on fractional features, in standard deviations.",
+                             {0, 10})},
       .needs = {.binary_label = true},
       .fit = fit_oversample,
-      .obstacle = [](const Material&, const MethodOptions& options) -> std::string {
-        if (options.oversample_group.has_value() != options.oversample_label.empty()) return "";
-        return "give both --oversample-group and --oversample-label, or neither";
-      },
-      .strength = {"oversample-by",
-                   [](Training&, MethodOptions& options, double by) { options.oversample_by = by; },
-                   [](Training&, const MethodOptions&, std::size_t count) {
-                     return evenly_spaced(0, 2, count);
-                   }},
+      .obstacle = oversample_obstacle,
+      .strength = {
+          "oversample-by",
+          [](Training&, MethodOptions& options, double by) { options.own.edit<Own>().by = by; },
+          [](Training&, const MethodOptions&, std::size_t count) {
+            return evenly_spaced(0, 2, count);
+          }},
       .invents_people = true};
 }
 

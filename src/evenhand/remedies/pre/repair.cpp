@@ -1,29 +1,33 @@
 #include <algorithm>
 #include <cmath>
+#include <variant>
 
 #include "evenhand/base/parallel.hpp"
+#include "evenhand/data/learn_schema.hpp"
 #include "evenhand/remedies/pre/amount.hpp"
+#include "evenhand/stats/quantiles.hpp"
 
 namespace evenhand {
 namespace {
 
+// The percentiles. The least and the greatest value are left out, being single people's.
 constexpr std::size_t kRepairLevels = 99;
 
 // Maps each group's quantiles to their mean over groups, weighted by size: the barycentre
 // (Feldman et al. 2015). A value that many share goes to the middle of the ranks it covers.
 Repair full_repair(const Column& column, Training& training, const std::vector<Rows>& members) {
-  const Buffer<double> values = take(column.numbers, training.sample().rows());
+  const Buffer<double> values = take(column.numbers, training.subset().rows());
   std::vector<Vector> quantiles(members.size());
   Vector barycentre(kRepairLevels);
   double total = 0;
   for (std::size_t group = 0; group < members.size(); ++group) {
-    const Mass mass = training.subjects().mass.take(members[group]);
-    const Quantiles known(take(values, members[group]), mass.weight, mass.people);
+    const RowWeights row_weights = training.population().row_weights.take(members[group]);
+    const Quantiles known(take(values, members[group]), row_weights.weight, row_weights.people);
     if (known.empty()) continue;
     for (std::size_t level = 0; level < kRepairLevels; ++level) {
       quantiles[group].push_back(known.at((level + 1.0) / (kRepairLevels + 1)));
     }
-    const double weight = total_weight(mass.weight, members[group].size());
+    const double weight = total_weight(row_weights.weight, members[group].size());
     add_scaled(barycentre, weight, quantiles[group]);
     total += weight;
   }
@@ -44,8 +48,8 @@ std::vector<Repair> full_repairs(Training& training) {
   const std::vector<Rows> members =
       rows_by_code(all_rows(training.size()), training.groups(), training.group_count());
   std::vector<const Column*> numeric;
-  for (const auto& name : training.material().features) {
-    const Column& column = training.material().cohort.input(name);
+  for (const auto& name : training.dataset().features) {
+    const Column& column = training.dataset().cohort.input(name);
     if (column.numeric) numeric.push_back(&column);
   }
   std::vector<Repair> repairs(numeric.size());
@@ -54,27 +58,38 @@ std::vector<Repair> full_repairs(Training& training) {
   return repairs;
 }
 
+// Every amount is a part of the same full repair.
+struct FullRepairs {
+  using Key = std::monostate;
+
+  FullRepairs(Training& training, Key /*none*/) : repairs(full_repairs(training)) {}
+
+  std::vector<Repair> repairs;
+};
+
 Model fit_repair(Training& training, const MethodOptions& options) {
   Model model = training.blank_model(options);
-  model.repairs = training.memo("repairs", [&] { return full_repairs(training); });
+  model.repairs = training.method_state<FullRepairs>().repairs;
+  const double amount = amount_of(options);
   for (Repair& repair : model.repairs) {
     for (QuantileMap& map : repair.by_group) {
       for (std::size_t at = 0; at < map.to.size(); ++at) {
-        map.to[at] = std::lerp(map.from[at], map.to[at], options.amount.value_or(1));
+        map.to[at] = std::lerp(map.from[at], map.to[at], amount);
       }
     }
   }
-  const std::vector<Column> inputs = training.sample().repaired_inputs(model);
-  const Rows rows = all_rows(training.size());
-  model.encoder = training.learn_encoder(inputs, rows);
-  training.train(model, model.encoder->encode(inputs, rows), training.labels(), training.weights(),
-                 options);
+  std::vector<Column> inputs = training.subset().repaired_inputs(model);
+  model.schema = learn_schema(inputs, training.dataset().features, all_rows(training.size()),
+                              training.population().row_weights);
+  model.scorer = training.learn({model.schema, std::move(inputs)}, training.labels(),
+                                training.weights(), options.learner);
   return model;
 }
 
-std::string repair_obstacle(const Material& material, const MethodOptions& /*options*/) {
-  const auto numeric = [&](const std::string& name) { return material.cohort.input(name).numeric; };
-  return std::ranges::any_of(material.features, numeric) ? "" : "it needs a numeric feature";
+Obstacle repair_obstacle(const Dataset& dataset, const MethodOptions& /*options*/) {
+  const auto numeric = [&](const std::string& name) { return dataset.cohort.input(name).numeric; };
+  if (std::ranges::any_of(dataset.features, numeric)) return std::nullopt;
+  return phrase("it needs a numeric feature");
 }
 
 }  // namespace

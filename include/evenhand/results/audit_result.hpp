@@ -1,0 +1,146 @@
+#pragma once
+
+#include <array>
+
+#include "evenhand/metrics/verdict.hpp"
+#include "evenhand/results/figure.hpp"
+
+/// The audit of one set of decisions on one set of people.
+namespace evenhand {
+
+/// All four cells if there are labels and decisions, and otherwise the pair that is known.
+struct Counts {
+  double tp = kNoFigure;
+  double fp = kNoFigure;
+  double tn = kNoFigure;
+  double fn = kNoFigure;
+  double selected = kNoFigure;
+  double not_selected = kNoFigure;
+  double positives = kNoFigure;
+  double negatives = kNoFigure;
+};
+
+struct CalibrationResult {
+  double from = 0;
+  double people = 0;
+  double mean_score = 0;
+  Figure observed;
+};
+
+/// The share of people who lack a value in a column, and their number.
+struct MissingResult : Figure {
+  double count = kNoFigure;
+};
+
+/// The metrics of one set of people.
+struct SliceResult {
+  double people = kNoFigure;
+  /// Only with sampling weights.
+  double weight = kNoFigure;
+  double squared_weight = kNoFigure;
+
+  /// Weighted. With sampling weights, the people and the squared weights in the same cells follow.
+  std::optional<Counts> counts;
+  std::optional<Counts> people_counts;
+  std::optional<Counts> squared_counts;
+  /// For a real label, what lets slices be pooled as `counts` does for decisions.
+  std::vector<std::array<double, 7>> sums;
+
+  Keyed<Metric, Figure> metrics;
+  /// For several classes, each against the rest. `of_class` names each of those.
+  std::vector<SliceResult> classes;
+  std::string of_class;
+  /// Each point is a false positive rate and a true positive rate.
+  std::vector<std::array<double, 2>> roc;
+  std::vector<CalibrationResult> calibration;
+  /// From `explore`, by column.
+  Named<MissingResult> missing;
+
+  bool weighted() const { return !std::isnan(weight); }
+};
+
+struct GroupResult : GroupId, SliceResult {};
+
+/// The highest group's value of a metric, less the lowest's.
+struct SpreadResult : Figure {
+  Metric metric = Metric::none;
+  std::optional<std::string> of_class;
+  std::optional<GroupId> stratum;
+  /// Empty if it is undefined.
+  GroupId highest;
+  GroupId lowest;
+};
+
+struct LeftOutGroup : GroupId {
+  std::string reason;
+};
+
+/// The widest of a criterion's spreads.
+struct GapResult : SpreadResult {
+  Verdict verdict = Verdict::inconclusive;
+  double tolerance = kNoFigure;
+  /// About how many people would settle an inconclusive verdict.
+  double rows_needed = kNoFigure;
+  std::vector<LeftOutGroup> left_out;
+  /// Only if there are several.
+  std::vector<SpreadResult> parts;
+  /// In a report: the groups shown are within the tolerance, but others are hidden.
+  bool within_as_shown = false;
+};
+
+struct StratumResult : GroupId {
+  std::vector<GroupResult> groups;
+  /// By criterion, with the limits that hold across all strata.
+  Named<Figure> gaps;
+};
+
+/// How often each group gets one outcome, as a ratio to a reference group.
+struct ImpactResult {
+  struct Entry : GroupId {
+    Figure rate;
+    Figure ratio;
+    std::optional<bool> below_four_fifths;
+    double p_value = kNoFigure;
+  };
+
+  std::string outcome;
+  GroupId reference;
+  /// The people whose group is missing.
+  double unknown = kNoFigure;
+  std::vector<Entry> groups;
+};
+
+/// The area between two groups' ROC curves.
+struct AbrocaResult {
+  GroupId group;
+  GroupId reference;
+  double area = kNoFigure;
+  double p_value = kNoFigure;
+};
+
+/// People divided by one column, or by the intersection of several.
+struct GroupingResult {
+  std::vector<std::string> columns;
+  std::vector<GroupResult> groups;
+  /// By criterion. With a control column each is the widest within any stratum, and `pooled_gaps`
+  /// ignore the strata.
+  Named<GapResult> gaps;
+  std::string control;
+  Named<GapResult> pooled_gaps;
+  std::vector<StratumResult> strata;
+  /// One for each outcome, the positive one first.
+  std::vector<ImpactResult> impact;
+  std::vector<AbrocaResult> abroca;
+};
+
+struct AuditResult {
+  SliceResult overall;
+  std::vector<GroupingResult> groupings;
+
+  /// How `audit` turned scores into decisions, if it did.
+  double threshold = kNoFigure;
+  std::string capacity;
+  double places = kNoFigure;
+};
+
+}  // namespace evenhand

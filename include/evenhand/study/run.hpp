@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+
+#include "evenhand/base/json.hpp"
+#include "evenhand/data/source.hpp"
+#include "evenhand/models/learner.hpp"
+#include "evenhand/results/typed_result.hpp"
+#include "evenhand/study/model_file.hpp"
+#include "evenhand/study/options.hpp"
+
+namespace evenhand {
+
+/// What a host may hand over in place of the files that the options name.
+struct Supplied {
+  Source* data = nullptr;
+  Source* test = nullptr;
+  std::shared_ptr<const SavedModel> model;
+  /// Where `predict` writes.
+  Sink* sink = nullptr;
+  /// Trained in place of logistic or linear regression.
+  std::shared_ptr<const Learner> learner;
+};
+
+/// Points to a result's complete JSON, which is written when it is first used. Thread-safe.
+class ResultJson {
+ public:
+  ResultJson() = default;
+  explicit ResultJson(std::shared_ptr<const TypedResult> result);
+
+  const Json* get() const;
+  const Json& operator*() const { return *get(); }
+  const Json* operator->() const { return get(); }
+  explicit operator bool() const { return state_ != nullptr; }
+  operator std::shared_ptr<const Json>() const { return {state_, get()}; }
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+struct Result {
+  /// docs/json.md describes it.
+  ResultJson json;
+  /// What `fit` fitted or `compare` recommends; otherwise null.
+  std::shared_ptr<const SavedModel> model;
+  /// 0; or with the option `gate`, 3 if a gap exceeds the tolerance, else 4 if one is inconclusive.
+  int status = 0;
+  /// The same as `json`, in types.
+  std::shared_ptr<const TypedResult> typed;
+};
+
+/// Carries out a command, and writes the option `output` if it is given. Throws `InputError` for
+/// bad options or input, `Cancelled` if the current monitor is cancelled, and `Error` otherwise.
+Result run(Command command, const Options& options, Supplied supplied = {});
+
+}  // namespace evenhand

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "evenhand/metrics/audit.hpp"
+#include "evenhand/models/subset.hpp"
+#include "evenhand/results/analysis_result.hpp"
+
+namespace evenhand {
+
+/// What the training rows were like, for comparison with a later cohort. It holds no row.
+struct TrainingProfile {
+  struct GapSeen {
+    std::string criterion;
+    double value = 0;
+    double low = 0;
+    double high = 0;
+    /// The keys of the group that was highest.
+    std::vector<std::string> highest;
+  };
+  struct Division {
+    std::vector<std::string> columns;
+    std::vector<Group> groups;
+    Vector shares;
+    std::vector<GapSeen> gaps;
+  };
+  /// A numeric input, or the score column: the shares in the bands of `band_of`.
+  struct Histogram {
+    std::string name;
+    Vector edges;
+    Vector shares;
+  };
+
+  double people = 0;
+  /// Kish's size.
+  double effective_size = 0;
+  std::vector<Division> divisions;
+  std::vector<Histogram> histograms;
+};
+
+/// Summarises the training rows of `subset`, whose audit is given.
+TrainingProfile profile_training(const Model& model, const Subset& subset,
+                                 const Population& population, const Audit& audit);
+
+/// A later cohort's inputs, in the bands and categories of the training rows.
+class InputTally {
+ public:
+  /// `score_column` is the name that given scores had in training. All three must outlive it.
+  InputTally(const TrainingProfile& profile, const Schema& schema, std::string_view score_column);
+
+  /// Counts a batch that holds the model's inputs, or its score column.
+  void add(const Cohort& batch);
+  void add(const InputTally& other);
+
+  /// How the cohort differs from the training rows in its groups, its inputs and its gaps.
+  DriftResult compare(const Population& population, const Audit& audit, double confidence) const;
+
+ private:
+  const TrainingProfile* profile_;
+  const Schema* schema_;
+  std::string_view score_column_;
+  /// The profile's histograms, and then the categorical features with a last bin for new values.
+  std::vector<Vector> weights_;
+};
+
+}  // namespace evenhand

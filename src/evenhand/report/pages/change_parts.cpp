@@ -1,0 +1,163 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "evenhand/base/text.hpp"
+#include "evenhand/metrics/criteria.hpp"
+#include "evenhand/report/pages/sections.hpp"
+#include "evenhand/report/render/renderers.hpp"
+
+namespace evenhand::report {
+
+namespace {
+
+using Changed = ChangeResult::Group;
+
+std::string over_groups(const ChangeResult& change, double Changed::* figure) {
+  double sum = 0;
+  for (const Changed& group : change.groups) sum += group.*figure;
+  return headcount(sum);
+}
+
+// The group whose figure suffers most, in a sentence; empty if none suffers.
+std::string who_pays(const Wording& words, const BeforeAndAfter& remedy) {
+  const Metric metric = words.remedied_gap(remedy.before).metric;
+  const Criterion& criterion = find_criterion(words.asked.criterion);
+  const auto place = std::ranges::find(criterion.metrics, metric_name(metric));
+  if (place == criterion.metrics.end()) return "";
+  const double sign = criterion.higher_is_better[place - criterion.metrics.begin()] ? 1 : -1;
+  const Format format = metric_format(metric);
+  double worst = 0;
+  std::string payer;
+  for (const GroupResult& group : words.remedied(remedy.before).groups) {
+    const double from = group.metrics[metric].value;
+    const double to =
+        find_by_values(words.remedied(remedy.after).groups, group).metrics[metric].value;
+    if (!(sign * (from - to) > worst)) continue;
+    worst = sign * (from - to);
+    payer = fmt::format("On this criterion, the group that pays most is {}: {} goes from {} to {}.",
+                        group.name, words.meaning(metric), format(from), format(to));
+  }
+  return payer;
+}
+
+std::string gains_in_people(const Wording& words, const ChangeResult& change) {
+  const std::string start =
+      fmt::format("Of {} {} people", over_groups(change, &Changed::people), words.shown_rows());
+  const std::string gain = over_groups(change, &Changed::gain);
+  const std::string lose = over_groups(change, &Changed::lose);
+  if (words.regression) {
+    return fmt::format(
+        "{}, it brings the prediction nearer the truth for {} and moves it further for {}.", start,
+        gain, lose);
+  }
+  return fmt::format(
+      "{}, {} get a right decision where the baseline, with no remedy, gives a wrong one, and {} "
+      "the reverse.",
+      start, gain, lose);
+}
+
+}  // namespace
+
+std::vector<std::string> cost_sentences(const Wording& words, const BeforeAndAfter& remedy) {
+  const ChangeResult& change = remedy.change;
+  std::vector<std::string> sentences;
+  if (!change.groups.empty()) sentences.push_back(gains_in_people(words, change));
+  const TableCell cost = cost_cell(change);
+  if (words.regression) {
+    sentences.push_back(
+        fmt::format("The mean squared error changes by {} ({}).", cost.text, cost.detail));
+  } else {
+    sentences.push_back(fmt::format("Accuracy changes by {} points ({}).", cost.text, cost.detail));
+  }
+  if (change.cost) {
+    sentences.push_back(fmt::format("At the given --costs, the cost per person changes by {}.",
+                                    on_one_line(figure_cell(*change.cost, significant))));
+  }
+  const GapResult& then = words.remedied_gap(remedy.before);
+  const GapResult& now = words.remedied_gap(remedy.after);
+  if (now.value > then.value) {
+    sentences.push_back(fmt::format("It widens the gap, from {} to {}.",
+                                    words.gap_format()(then.value), words.gap_format()(now.value)));
+  }
+  if (then.defined() && now.defined()) {
+    if (std::string payer = who_pays(words, remedy); !payer.empty())
+      sentences.push_back(std::move(payer));
+  }
+  if (!change.levels_down) return {join(sentences, " ")};
+  return {join(sentences, " "),
+          "It levels down: the gap narrows because a group is served worse, while the group that "
+          "was served worst is no better off."};
+}
+
+TableColumn cost_column(const Wording& words) {
+  return {words.regression ? "Change in squared error" : "Change in accuracy, points"};
+}
+
+TableCell cost_cell(const ChangeResult& change) {
+  if (change.squared_error) return figure_cell(*change.squared_error, significant);
+  return figure_cell(change.accuracy.value_or(Figure()), signed_points);
+}
+
+TableCell gain_and_loss_cell(const ChangeResult& change) {
+  if (change.groups.empty()) return {};
+  return {over_groups(change, &Changed::gain) + " / " + over_groups(change, &Changed::lose)};
+}
+
+Highlights change_highlights(const Wording& words, const BeforeAndAfter& remedy) {
+  const auto item = [](const std::string& label, const Figure& then, const Figure& now,
+                       Format format) {
+    const TableCell cell = figure_cell(now, format);
+    return Highlights::Item{label, figure_cell(then, format).text + " \u2192 " + cell.text,
+                            cell.detail.empty() ? "" : "with the remedy, " + cell.detail};
+  };
+  const auto& [before, after, change] = remedy;
+  const std::string rows = capitalised(words.shown_rows());
+  return {{item(rows + " gap", words.remedied_gap(before), words.remedied_gap(after),
+                words.gap_format()),
+           item(rows + (words.regression ? " error (RMSE)" : " accuracy"), words.quality_of(before),
+                words.quality_of(after), metric_format(words.quality())),
+           {"People who gain / lose", gain_and_loss_cell(change).text,
+            "of " + headcount(after.overall.people)}}};
+}
+
+void add_gains_and_losses(Blocks& out, const Wording& words, const BeforeAndAfter& remedy) {
+  if (remedy.change.groups.empty()) return;
+  const GroupingResult& then = words.remedied(remedy.before);
+  const GroupingResult& now = words.remedied(remedy.after);
+  // Both error rates are shown, whichever the criterion is about.
+  std::vector<Metric> metrics = {Metric::tpr, Metric::fpr};
+  if (words.regression) metrics = {Metric::mean_prediction, Metric::rmse};
+  const Metric judged = words.gap(now).metric;
+  if (now.groups[0].metrics.has(judged) && std::ranges::count(metrics, judged) == 0)
+    metrics.insert(metrics.begin(), judged);
+
+  Table table{{{"Group", false}, {"People"}, {"Gain"}, {"Lose"}}};
+  const bool with_moves = words.full && !words.regression;
+  if (with_moves) {
+    table.columns.push_back({"Newly predicted " + words.positive});
+    table.columns.push_back({"No longer predicted " + words.positive});
+  }
+  for (const Metric metric : metrics) table.columns.push_back({words.title(metric)});
+  const char* arrow = words.full ? " \u2192 " : " -> ";
+  for (const std::size_t at : positions_to_show(words, now)) {
+    const Changed& group = remedy.change.groups[at];
+    auto& row = table.rows.emplace_back();
+    row = {
+        {group.name}, {headcount(group.people)}, {headcount(group.gain)}, {headcount(group.lose)}};
+    if (with_moves) {
+      row.push_back({headcount(group.newly_selected)});
+      row.push_back({headcount(group.no_longer_selected)});
+    }
+    for (const Metric metric : metrics) {
+      const auto value_in = [&](const GroupingResult& grouping) {
+        return figure_cell(grouping.groups[at].metrics[metric], metric_format(metric)).text;
+      };
+      row.push_back({value_in(then) + arrow + value_in(now)});
+    }
+  }
+  out.emplace_back(std::move(table));
+  add_groups_passed_over(out, words, now);
+}
+
+}  // namespace evenhand::report

@@ -1,0 +1,306 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "evenhand/base/text.hpp"
+#include "evenhand/report/pages/sections.hpp"
+#include "evenhand/report/render/renderers.hpp"
+
+namespace evenhand::report {
+
+namespace {
+
+// On the held-out rows, or else cross-validated.
+const AuditResult& shown_audit(const CandidateResult& candidate) {
+  return candidate.test ? *candidate.test : candidate.validation;
+}
+
+double lambda_in(const OptionValues& options) {
+  return plain_number(options["lambda"].text()).value_or(kNoFigure);
+}
+
+// For a method that has a penalty.
+void add_tuning_path(Blocks& out, const Wording& words, const CandidateResult& candidate) {
+  const Chart::Axis lambda{"\u03bb", false, lambda_in(candidate.options), "chosen"};
+  const bool is_rate = !words.regression && words.asked.unit_costs;
+  std::string error = words.regression ? "Squared error" : "Cost per person";
+  if (is_rate) error = "Accuracy";
+  const double tolerance = words.remedied_gap(candidate.validation).tolerance;
+  Charts charts{
+      {{"path", error + ", cross-validated", lambda, {"", is_rate}, {error}},
+       {"path", "Gap, cross-validated", lambda, {"", false, tolerance, "tolerance"}, {"Gap"}},
+       {"path", "Price of Fairness", lambda, {}, {"Price of Fairness"}}}};
+  Table table{{{"\u03bb", false}, {error}, {"Gap"}, {"Price of Fairness"}}};
+  for (const TuningResult& trial : candidate.tuning) {
+    const double strength = lambda_in(trial.options);
+    const double values[] = {is_rate ? 1 - trial.error : trial.error, trial.gap,
+                             trial.price_of_fairness.value_or(kNoFigure)};
+    for (std::size_t at = 0; at < charts.charts.size(); ++at)
+      charts.charts[at].points.push_back({0, 0, {strength}, {values[at]}});
+    table.rows.push_back({{significant(strength)},
+                          {is_rate ? percent(values[0]) : significant(values[0])},
+                          {words.gap_format()(values[1])},
+                          {decimal(values[2])}});
+  }
+  std::erase_if(charts.charts, [](const Chart& chart) {
+    return std::ranges::all_of(chart.points, [](auto& point) { return std::isnan(point.y.value); });
+  });
+  out.emplace_back(Heading{"The price of fairness"});
+  out.emplace_back(Paragraph{fmt::format(
+      "The {} method weighs a fairness penalty by \u03bb. A Price of Fairness of 1.02 means that "
+      "the training objective is 2% worse than with no penalty.",
+      candidate.method)});
+  out.emplace_back(std::move(charts));
+  out.emplace_back(Folded{"The figures", {std::move(table)}});
+}
+
+class ComparePage {
+ public:
+  ComparePage(Blocks& out, const Wording& words, const CompareResult& result)
+      : out_(out),
+        words_(words),
+        result_(result),
+        baseline_(shown_audit(result.candidates.at(0))),
+        rows_(words.asked.has_test ? "held-out" : "cross-validated") {
+    for (const CandidateResult& candidate : result.candidates) {
+      if (is_recommended(candidate) && !candidate.is_baseline()) remedy_ = &candidate;
+    }
+  }
+
+  void add() {
+    const AuditResult& outcome = remedy_ != nullptr ? shown_audit(*remedy_) : baseline_;
+    out_.emplace_back(recommendation());
+    if (remedy_ != nullptr)
+      out_.emplace_back(change_highlights(words_, against_baseline(*remedy_)));
+    add_gap_findings(outcome);
+    add_question(out_, words_,
+                 fmt::format("a model of {} and {}, on {} rows", words_.asked.label,
+                             counted(result_.candidates.size() - 1, "remedy", "remedies"), rows_));
+    if (words_.full) add_choices();
+    add_figures();
+    add_costs();
+    add_skipped();
+    add_other_criteria();
+    if (words_.full) {
+      add_detail();
+    } else {
+      add_brief_detail();
+    }
+    add_unknowns(out_, words_, outcome);
+  }
+
+ private:
+  BeforeAndAfter against_baseline(const CandidateResult& candidate) const {
+    return {baseline_, shown_audit(candidate), candidate.change};
+  }
+
+  bool is_recommended(const CandidateResult& candidate) const {
+    return candidate.method == result_.recommendation.method;
+  }
+
+  TableCell name_cell(const CandidateResult& candidate) const {
+    if (!is_recommended(candidate)) return {candidate.method};
+    if (words_.full) return {candidate.method, "recommended", Tone::chosen};
+    return {candidate.method + " *", "", Tone::chosen};
+  }
+
+  Finding recommendation() const {
+    const std::string reason = result_.recommendation.reason.text();
+    switch (result_.recommendation.status) {
+      case Recommendation::Status::no_remedy_needed:
+        return {verdict_tone(words_.remedied_gap(result_.candidates[0].validation)),
+                "Recommended: keep the baseline",
+                {reason}};
+      case Recommendation::Status::none_meets_bound:
+        return {Tone::bad, "No remedy meets the tolerance", {reason}};
+      case Recommendation::Status::too_little_data:
+        return {Tone::unsure, "Too little data to recommend a remedy", {reason}};
+      case Recommendation::Status::remedy:
+        break;
+    }
+    Finding finding{Tone::chosen,
+                    "Recommended: " + remedy_->method,
+                    {remedy_->summary + use_of_group(words_, *remedy_)}};
+    for (auto& text : cost_sentences(words_, against_baseline(*remedy_)))
+      finding.paragraphs.push_back(std::move(text));
+    finding.paragraphs.push_back("Why: " + reason);
+    const GapResult& gap = words_.remedied_gap(shown_audit(*remedy_));
+    if (words_.asked.has_test && gap.value > gap.tolerance) {
+      finding.paragraphs.push_back(
+          fmt::format("The held-out rows, which played no part in the choice, do not confirm it: "
+                      "their gap is {}.",
+                      on_one_line(figure_cell(gap, words_.gap_format()))));
+    }
+    return finding;
+  }
+
+  // `outcome` is the audit of the recommended remedy, or else of the baseline.
+  void add_gap_findings(const AuditResult& outcome) {
+    out_.emplace_back(gap_finding(words_, words_.remedied(baseline_), "without a remedy, "));
+    if (remedy_ != nullptr)
+      out_.emplace_back(
+          gap_finding(words_, words_.remedied(outcome), "with " + remedy_->method + ", "));
+    // A remedy for one grouping may leave another's gap, or open it.
+    for (const GroupingResult& grouping : outcome.groupings) {
+      if (&grouping == &words_.remedied(outcome) ||
+          words_.gap(grouping).verdict != Verdict::exceeds)
+        continue;
+      out_.emplace_back(
+          gap_finding(words_, grouping, remedy_ != nullptr ? "with the remedy, " : "also, "));
+    }
+  }
+
+  void add_choices() {
+    Choices choices{frontier_chart(words_, rows_, baseline_)};
+    for (const CandidateResult& candidate : result_.candidates) {
+      Standing standing = Standing::other;
+      if (is_recommended(candidate)) {
+        standing = Standing::recommended;
+        choices.first = choices.panels.size();
+      }
+      if (candidate.is_baseline()) standing = Standing::baseline;
+      add_frontier_point(choices.chart, words_, candidate.method, standing, shown_audit(candidate));
+      choices.panels.push_back(
+          choice_panel(words_, candidate.method, candidate, against_baseline(candidate)));
+    }
+    out_.emplace_back(Heading{"What each remedy buys, and who pays"});
+    if (words_.asked.has_test) {
+      out_.emplace_back(
+          Paragraph{"The recommendation was made without these rows, so by chance another point "
+                    "may look better here.",
+                    true});
+    }
+    out_.emplace_back(std::move(choices));
+  }
+
+  void add_figures() {
+    const std::string quality = words_.quality_name();
+    const Format quality_format = metric_format(words_.quality());
+    Table table{{{"Method", false},
+                 {capitalised(rows_) + " " + quality},
+                 {capitalised(rows_) + " gap"},
+                 {"Verdict", false}}};
+    if (words_.asked.has_test) {
+      const std::string validated = words_.full ? "Cross-validated " : "CV ";
+      table.columns.insert(table.columns.end(), {{validated + quality}, {validated + "gap"}});
+    }
+    for (const CandidateResult& candidate : result_.candidates) {
+      const AuditResult& audit = shown_audit(candidate);
+      auto& row = table.rows.emplace_back();
+      row = {name_cell(candidate), figure_cell(words_.quality_of(audit), quality_format),
+             figure_cell(words_.remedied_gap(audit), words_.gap_format()),
+             verdict_cell(words_.remedied_gap(audit))};
+      if (!words_.asked.has_test) continue;
+      // The choice was made on the judged gap, which leaves out groups that are too thin.
+      const Figure gap = candidate.judged_gap.value_or(words_.remedied_gap(candidate.validation));
+      row.push_back(
+          figure_cell(words_.quality_of(candidate.validation), quality_format, words_.full));
+      row.push_back(figure_cell(gap, words_.gap_format(), words_.full));
+    }
+    out_.emplace_back(Heading{"All candidates"});
+    out_.emplace_back(std::move(table));
+    const bool starred = !words_.full && result_.recommendation.method;
+    out_.emplace_back(Paragraph{
+        fmt::format("{}The choice rests on cross-validation (CV) alone. Ranges are {} intervals.",
+                    starred ? "* Recommended. " : "", words_.confidence),
+        true});
+  }
+
+  void add_costs() {
+    Table table{{{"Method", false},
+                 cost_column(words_),
+                 {"Gain / lose"},
+                 {"Needs the group", false},
+                 {"Caution", false}}};
+    if (words_.full) table.columns.push_back({"Setting", false});
+    for (const CandidateResult& candidate : result_.candidates) {
+      const bool is_remedy = !candidate.is_baseline();
+      std::vector<std::string> cautions;
+      if (is_remedy && candidate.change.levels_down) cautions.emplace_back("levels down");
+      if (candidate.nearly_constant) cautions.emplace_back("treats nearly all alike");
+      table.rows.push_back(
+          {name_cell(candidate),
+           is_remedy ? cost_cell(candidate.change) : TableCell(),
+           is_remedy ? gain_and_loss_cell(candidate.change) : TableCell(),
+           {candidate.needs_group ? "yes" : "no"},
+           {join(cautions, ", "), "", cautions.empty() ? Tone::plain : Tone::unsure}});
+      if (words_.full) table.rows.back().push_back({setting_text(candidate)});
+    }
+    out_.emplace_back(Heading{"Their cost against the baseline", true});
+    out_.emplace_back(std::move(table));
+  }
+
+  void add_skipped() {
+    List list;
+    for (const auto& [method, reason] : result_.skipped)
+      list.items.push_back(fmt::format("{} was not tried. {}", method, reason.text()));
+    if (!list.items.empty()) out_.emplace_back(std::move(list));
+  }
+
+  void add_other_criteria() {
+    Table table{{{"Method", false}}};
+    for (const CandidateResult& candidate : result_.candidates)
+      table.rows.push_back({name_cell(candidate)});
+    for (const auto& [name, gap] : words_.remedied(baseline_).gaps) {
+      // Only some candidates have their scores audited.
+      if (name == words_.asked.criterion || gap.metric == Metric::auc) continue;
+      table.columns.push_back({capitalised(criterion_name(name))});
+      for (std::size_t at = 0; at < table.rows.size(); ++at) {
+        const GroupingResult& grouping = words_.remedied(shown_audit(result_.candidates[at]));
+        table.rows[at].push_back(
+            figure_cell(grouping.gaps[name], words_.gap_format(name), words_.full));
+      }
+    }
+    out_.emplace_back(Heading{"Their gaps on the other criteria", true});
+    out_.emplace_back(std::move(table));
+  }
+
+  void add_brief_detail() {
+    const GroupingResult& remedied = words_.remedied(baseline_);
+    out_.emplace_back(Heading{"Without a remedy, by " + grouping_name(remedied)});
+    add_rates(out_, words_, baseline_, remedied);
+    if (remedy_ == nullptr) return;
+    out_.emplace_back(Heading{"Who gains and who loses with " + remedy_->method});
+    add_gains_and_losses(out_, words_, against_baseline(*remedy_));
+    if (baseline_.groupings.size() == 1) return;
+    Table table{{{"Gap by", false}, {"Baseline"}, {remedy_->method}, {"Verdict", false}}};
+    for (std::size_t at = 0; at < baseline_.groupings.size(); ++at) {
+      const GroupingResult& grouping = baseline_.groupings[at];
+      const GapResult& gap = words_.gap(shown_audit(*remedy_).groupings[at]);
+      table.rows.push_back({{grouping_name(grouping)},
+                            figure_cell(words_.gap(grouping), words_.gap_format()),
+                            figure_cell(gap, words_.gap_format()),
+                            verdict_cell(gap)});
+    }
+    out_.emplace_back(std::move(table));
+  }
+
+  void add_detail() {
+    for (const CandidateResult& candidate : result_.candidates) {
+      const bool priced = !candidate.tuning.empty() &&
+                          std::isfinite(candidate.tuning[0].price_of_fairness.value_or(kNoFigure));
+      if (priced) add_tuning_path(out_, words_, candidate);
+    }
+    add_groupings(out_, words_, baseline_, "without a remedy: ");
+    if (remedy_ == nullptr) return;
+    add_groupings(out_, words_, shown_audit(*remedy_), "with " + remedy_->method + ": ");
+    out_.emplace_back(Heading{"The recommended model"});
+    add_model(out_, words_, remedy_->model);
+  }
+
+  Blocks& out_;
+  const Wording& words_;
+  const CompareResult& result_;
+  const AuditResult& baseline_;
+  std::string rows_;
+  /// The recommended candidate, unless that is the baseline or there is none.
+  const CandidateResult* remedy_ = nullptr;
+};
+
+}  // namespace
+
+void add_page(Blocks& out, const Wording& words, const CompareResult& result) {
+  ComparePage(out, words, result).add();
+}
+
+}  // namespace evenhand::report

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "evenhand/report/pages/figures.hpp"
+#include "evenhand/results/question.hpp"
+
+namespace evenhand::report {
+
+/// One result, and the words for its rates and criteria in its label's own values.
+class Wording {
+ public:
+  /// `full` is for a report; otherwise the account is short enough for a terminal.
+  Wording(const TypedResult& whole, bool is_full);
+
+  /// The same words for one class of several, against the rest.
+  Wording for_class(const std::string& name) const;
+
+  /// A column's title: "Graduate recognised (TPR)".
+  std::string title(Metric metric) const;
+  /// A phrase for a sentence: "the share of those truly Graduate who are recognised".
+  std::string meaning(Metric metric) const;
+  /// What a criterion asks for, as a clause.
+  std::string demand(std::string_view criterion) const;
+  /// One group's figure as a sentence, with its counts where they are people.
+  std::string in_people(const std::string& group, const SliceResult& slice, Metric metric) const;
+
+  Format gap_format(std::string_view criterion) const;
+  /// For the chosen criterion.
+  Format gap_format() const { return gap_format(asked.criterion); }
+  const GapResult& gap(const GroupingResult& grouping) const {
+    return grouping.gaps[asked.criterion];
+  }
+
+  /// The metric that says how good a model is: accuracy, or for a real label rmse.
+  Metric quality() const { return regression ? Metric::rmse : Metric::accuracy; }
+  std::string quality_name() const { return regression ? "RMSE" : "accuracy"; }
+  const Figure& quality_of(const AuditResult& audit) const {
+    return audit.overall.metrics[quality()];
+  }
+
+  /// In an audit made while training, the grouping that remedies act on, or else the first. It is
+  /// empty if there is none.
+  const GroupingResult& remedied(const AuditResult& audit) const;
+  const GapResult& remedied_gap(const AuditResult& audit) const { return gap(remedied(audit)); }
+  /// The rows on which a trained model is shown: "held-out" or "training".
+  std::string shown_rows() const { return asked.has_test ? "held-out" : "training"; }
+
+  template <class Answer>
+  bool is() const {
+    return std::holds_alternative<Answer>(result.answer);
+  }
+
+  const TypedResult& result;
+  Question asked;
+  bool full;
+  bool regression;
+  std::string positive;
+  std::string negative;
+  /// "95%".
+  std::string confidence;
+};
+
+Format metric_format(Metric metric);
+
+/// "Gender", or "Gender and Age together".
+std::string grouping_name(const std::vector<std::string>& columns);
+inline std::string grouping_name(const GroupingResult& grouping) {
+  return grouping_name(grouping.columns);
+}
+/// "equal opportunity".
+std::string criterion_name(std::string name);
+std::string capitalised(std::string text);
+
+Tone verdict_tone(const GapResult& gap);
+TableCell verdict_cell(const GapResult& gap);
+
+/// The group or stratum in `list` that has the same values as `wanted`; an empty one if none has.
+template <class Entry>
+const Entry& find_by_values(const std::vector<Entry>& list, const GroupId& wanted) {
+  static const Entry kNobody{};
+  for (const Entry& each : list) {
+    if (each.values == wanted.values) return each;
+  }
+  return kNobody;
+}
+
+}  // namespace evenhand::report

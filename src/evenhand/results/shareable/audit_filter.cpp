@@ -1,0 +1,129 @@
+#include "evenhand/results/shareable/audit_filter.hpp"
+
+#include "evenhand/metrics/change.hpp"
+
+namespace evenhand {
+
+namespace {
+
+// The functions below are given only sets of people that the plan lets through, and copy the
+// members that are known to rest on the whole of such a set.
+
+SliceResult allowed_slice(const SliceResult& slice, double least) {
+  SliceResult shown{.people = slice.people,
+                    .weight = slice.weight,
+                    .counts = slice.counts,
+                    .metrics = slice.metrics,
+                    .of_class = slice.of_class,
+                    .roc = slice.roc,
+                    .missing = slice.missing};
+  for (const SliceResult& each : slice.classes) shown.classes.push_back(allowed_slice(each, least));
+  shown.calibration = large_entries(slice.calibration, least,
+                                    [](const CalibrationResult& bin) { return bin.people; });
+  return shown;
+}
+
+std::vector<GroupResult> allowed_groups(const std::vector<GroupResult>& groups, double least) {
+  std::vector<GroupResult> shown;
+  for (const GroupResult& group : groups) shown.push_back({group, allowed_slice(group, least)});
+  return shown;
+}
+
+Named<GapResult> allowed_gaps(const Named<GapResult>& gaps) {
+  Named<GapResult> shown;
+  for (const auto& [criterion, gap] : gaps) {
+    const SpreadResult widest{gap, gap.metric, gap.of_class, gap.stratum, gap.highest, gap.lowest};
+    shown.emplace_back(criterion, GapResult{widest,
+                                            gap.verdict,
+                                            gap.tolerance,
+                                            gap.rows_needed,
+                                            gap.left_out,
+                                            {},
+                                            gap.within_as_shown});
+  }
+  return shown;
+}
+
+ImpactResult allowed_impact(const ImpactResult& impact) {
+  ImpactResult shown{impact.outcome, impact.reference, impact.unknown};
+  for (const ImpactResult::Entry& group : impact.groups)
+    shown.groups.push_back(
+        {group, group.rate, group.ratio, group.below_four_fifths, group.p_value});
+  return shown;
+}
+
+GroupingResult allowed_grouping(const GroupingResult& grouping, double least) {
+  GroupingResult shown{.columns = grouping.columns,
+                       .groups = allowed_groups(grouping.groups, least),
+                       .gaps = allowed_gaps(grouping.gaps),
+                       .control = grouping.control,
+                       .pooled_gaps = allowed_gaps(grouping.pooled_gaps)};
+  for (const StratumResult& stratum : grouping.strata)
+    shown.strata.push_back({stratum, allowed_groups(stratum.groups, least), stratum.gaps});
+  for (const ImpactResult& impact : grouping.impact) shown.impact.push_back(allowed_impact(impact));
+  for (const AbrocaResult& pair : grouping.abroca)
+    shown.abroca.push_back({pair.group, pair.reference, pair.area, pair.p_value});
+  return shown;
+}
+
+}  // namespace
+
+AuditFilter::AuditFilter(const AuditResult& first, Groupings told, const TypedResult& whole,
+                         const Question& question, double least)
+    : told_(told),
+      whole_(whole),
+      question_(question),
+      least_(least),
+      people_(first.overall.people) {
+  if (people_ < least) return;
+  plans_ = plan_pools(first, least);
+  for (std::size_t at = 0; at < plans_.size(); ++at) pools_any_ |= tells(at) && plans_[at].alters;
+}
+
+bool AuditFilter::tells(std::size_t grouping) const {
+  return told_ == Groupings::all || grouping == question_.remedy_grouping.value_or(0);
+}
+
+bool AuditFilter::pools_remedied() const {
+  return question_.remedy_grouping && plans_.at(*question_.remedy_grouping).alters;
+}
+
+ShownAudit AuditFilter::show(const AuditResult& audit) const {
+  ShownAudit shown{{.overall = allowed_slice(audit.overall, least_),
+                    .groupings = std::vector<GroupingResult>(plans_.size()),
+                    .threshold = audit.threshold,
+                    .capacity = audit.capacity,
+                    .places = audit.places}};
+  for (std::size_t at = 0; at < plans_.size(); ++at) {
+    if (!tells(at)) continue;
+    const GroupingResult& grouping = audit.groupings.at(at);
+    if (!plans_[at].alters) {
+      shown.result.groupings[at] = allowed_grouping(grouping, least_);
+      continue;
+    }
+    PooledGrouping pooled =
+        pool_grouping(grouping, plans_[at], audit.overall, whole_.outcomes, question_);
+    shown.result.groupings[at] = allowed_grouping(pooled.result, least_);
+    if (at == question_.remedy_grouping) shown.remedy_pools = std::move(pooled.measured);
+  }
+  return shown;
+}
+
+ChangeResult AuditFilter::show(const ChangeResult& change, const ShownAudit& before,
+                               const ShownAudit& after) const {
+  ChangeResult shown{.rows = change.rows,
+                     .squared_error = change.squared_error,
+                     .accuracy = change.accuracy,
+                     .cost = change.cost};
+  if (change.groups.empty()) return shown;
+  shown.groups = pool_changes(change.groups, plans_[*question_.remedy_grouping]);
+  if (!pools_remedied()) {
+    shown.levels_down = change.levels_down;
+  } else if (before.remedy_pools->find(question_.criterion) != nullptr) {
+    shown.levels_down =
+        levels_down(find_criterion(question_.criterion), *before.remedy_pools, *after.remedy_pools);
+  }
+  return shown;
+}
+
+}  // namespace evenhand

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "evenhand/study/commands/judged_groups.hpp"
+#include "evenhand/study/evaluator.hpp"
+
+namespace evenhand {
+
+/// How one setting of a method fared in cross-validation.
+struct Trial {
+  MethodOptions options;
+  /// `mean_error` of the cross-validated decisions.
+  double error = kInfinity;
+  /// Among the judged groups.
+  double gap = kInfinity;
+  bool meets_tolerance = false;
+  bool nearly_constant = true;
+  /// Only for a method that has a penalty.
+  std::optional<double> price_of_fairness;
+};
+
+/// A method at its best setting, fitted to all the training rows. It has seen no test row.
+struct Candidate {
+  const Method* method = nullptr;
+  /// The chosen setting, and all that could be fitted if there was a choice.
+  Trial chosen;
+  std::vector<Trial> trials;
+  Model model;
+  /// Each training row as the model that did not see it decides.
+  Judged validation;
+  /// Among the judged groups, with its interval.
+  Gap gap;
+  /// In cross-validation or on the training rows.
+  bool nearly_constant = false;
+  bool needs_group = false;
+  /// False for a method that invents people and that the user did not name.
+  bool allowed = true;
+};
+
+/// Cross-validates the method's settings and fits the best, or throws a `Refusal`.
+Candidate tune_candidate(const Method& method, const Options& given, Evaluator& evaluator,
+                         const JudgedGroups& judged);
+
+}  // namespace evenhand

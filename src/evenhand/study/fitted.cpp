@@ -1,0 +1,83 @@
+#include "evenhand/study/fitted.hpp"
+
+#include "evenhand/study/model_file/saved_model.hpp"
+#include "evenhand/study/options/option_values.hpp"
+
+namespace evenhand {
+
+namespace {
+
+// The options of a `fit` that gives this model. Those of other methods are left out.
+Options options_to_fit(const Job& job, const MethodOptions& fitted) {
+  Options options = job.options;
+  options.methods = {fitted.method};
+  options.method = fitted;
+  options.method.own = {};
+  for (const OwnOption& own : find_method(fitted.method).options) {
+    for (const auto& value : own.get(fitted.own)) own.set(options.method.own, value);
+  }
+  return options;
+}
+
+std::vector<std::string_view> fitted_names(const StudyData& data, const MethodOptions& options) {
+  std::vector<std::string_view> names = {"threshold", "capacity"};
+  for (const OwnOption& own : find_method(options.method).options) names.push_back(own.name);
+  for (const OwnOption& own : data.dataset.learner->options()) {
+    if (own.rule.tuned) names.push_back(own.name);
+  }
+  return names;
+}
+
+Settings stored_settings(const Job& job, const StudyData& data, const MethodOptions& options) {
+  std::vector<std::string_view> names = fitted_names(data, options);
+  names.insert(names.end(), {"method", "learner", "criterion", "tolerance", "seed", "costs"});
+  for (const auto& learner : learners()) {
+    for (const OwnOption& own : learner->options()) {
+      if (!own.rule.tuned) names.push_back(own.name);
+    }
+  }
+  Settings settings;
+  for (const auto& [name, value] : option_values(names, options_to_fit(job, options)))
+    settings[name] = value.texts;
+  return settings;
+}
+
+}  // namespace
+
+OptionValues fitted_options(const Job& job, const StudyData& data, const MethodOptions& options) {
+  return option_values(fitted_names(data, options), options_to_fit(job, options));
+}
+
+MethodResult method_result(const Job& job, const StudyData& data, const Model& model,
+                           const MethodOptions& options) {
+  const Method& method = find_method(options.method);
+  return {.method = std::string(method.name),
+          .stage = std::string(method.stage),
+          .summary = std::string(method.summary),
+          .options = fitted_options(job, data, options),
+          .needs_group = model.reads_group(job.roles().groups),
+          .command_line = command_line(Command::fit, options_to_fit(job, options))};
+}
+
+std::shared_ptr<const SavedModel> save_model(const Job& job, Evaluator& evaluator,
+                                             const Model& model, const MethodOptions& options,
+                                             const Audit& audit) {
+  const StudyData& data = evaluator.data();
+  const Roles& roles = job.roles();
+  return std::make_shared<const SavedModel>(SavedModel{
+      .model = model,
+      .roles = {.task = roles.task,
+                .label = roles.label,
+                .score = roles.score,
+                .groups = roles.groups,
+                .bands = roles.bands,
+                .names = roles.names,
+                .weight = roles.weight,
+                .count = roles.count,
+                .id = roles.id},
+      .classes = data.dataset.classes,
+      .settings = stored_settings(job, data, options),
+      .profile = profile_training(model, evaluator.training().subset(), data.train, audit)});
+}
+
+}  // namespace evenhand

@@ -1,0 +1,153 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "evenhand/base/random.hpp"
+#include "evenhand/base/threshold_json.hpp"
+#include "evenhand/models/learner.hpp"
+#include "evenhand/models/linear/linear_file.hpp"
+#include "evenhand/study/model_file/saved_model.hpp"
+
+namespace evenhand {
+namespace {
+
+Json stored_levels(const std::vector<Level>& levels) {
+  Json all = Json::array();
+  for (const Level& level : levels) all.push_back({{"text", level.text}, {"key", level.key}});
+  return all;
+}
+
+Json stored_groups(const std::vector<Group>& groups) {
+  Json all = Json::array();
+  for (const Group& group : groups)
+    all.push_back({{"name", group.name}, {"values", stored_levels(group.values)}});
+  return all;
+}
+
+Json stored_feature(const Feature& feature) {
+  if (!feature.numeric)
+    return {{"name", feature.name},
+            {"levels", stored_levels(feature.levels)},
+            {"shares", feature.shares}};
+  return {{"name", feature.name},
+          {"median", feature.median},
+          {"center", feature.center},
+          {"scale", feature.scale},
+          {"missing_share", feature.missing_share}};
+}
+
+Json stored_rule(const DecisionRule& rule) {
+  Json json = {{"threshold", threshold_json(rule.threshold)}, {"seed", rule.seed}};
+  for (const auto& cuts : rule.group_cuts) {
+    Json& mixture = json["group_thresholds"].emplace_back(Json::array());
+    for (const Cut& cut : cuts)
+      mixture.push_back({{"threshold", threshold_json(cut.threshold)}, {"share", cut.share}});
+  }
+  if (rule.flip)
+    json["flip"] = {
+        {"group", rule.flip->group}, {"column", rule.flip->column}, {"cutoff", rule.flip->cutoff}};
+  if (rule.capacity)
+    json["capacity"] = {{"size", rule.capacity->text()}, {"among", rule.capacity->among}};
+  return json;
+}
+
+void store_pipeline(Json& json, const Model& model, bool without_scorer) {
+  for (const Repair& repair : model.repairs) {
+    Json maps = Json::array();
+    for (const QuantileMap& map : repair.by_group)
+      maps.push_back({{"from", map.from}, {"to", map.to}});
+    json["repairs"].push_back({{"feature", repair.feature}, {"by_group", std::move(maps)}});
+  }
+  if (model.scorer->reads_given_scores()) return;
+  for (const Feature& feature : model.schema->features())
+    json["features"].push_back(stored_feature(feature));
+  if (model.shift) json["shift"] = save_shift(model.context());
+  if (without_scorer) return;
+  // The state of the default learner's scorer stands beside the other keys.
+  if (model.scorer->kind() == learners().front()->name()) {
+    model.scorer->save(json);
+  } else {
+    json["scorer"] = save_scorer(*model.scorer);
+  }
+}
+
+Json stored_profile(const TrainingProfile& profile) {
+  Json divisions = Json::array();
+  for (const auto& division : profile.divisions) {
+    Json gaps = Json::array();
+    for (const auto& gap : division.gaps) {
+      gaps.push_back({{"criterion", gap.criterion},
+                      {"value", gap.value},
+                      {"low", gap.low},
+                      {"high", gap.high},
+                      {"highest", gap.highest}});
+    }
+    divisions.push_back({{"columns", division.columns},
+                         {"groups", stored_groups(division.groups)},
+                         {"shares", division.shares},
+                         {"gaps", std::move(gaps)}});
+  }
+  Json histograms = Json::array();
+  for (const auto& histogram : profile.histograms) {
+    histograms.push_back(
+        {{"name", histogram.name}, {"edges", histogram.edges}, {"shares", histogram.shares}});
+  }
+  return {{"people", profile.people},
+          {"effective_size", profile.effective_size},
+          {"groupings", std::move(divisions)},
+          {"histograms", std::move(histograms)}};
+}
+
+std::uint64_t digest(const Json& json, std::uint64_t seed) {
+  if (json.is_number()) return hash_number(json.get<double>(), seed);
+  if (json.is_string()) return hash_bytes(json.get_ref<const std::string&>(), seed);
+  if (json.is_primitive()) return hash_bytes(json.dump(), ~seed);
+  std::uint64_t sum = hash_number(json.size(), seed + (json.is_array() ? 1 : 2));
+  for (auto entry = json.begin(); entry != json.end(); ++entry) {
+    if (json.is_array()) {
+      sum = digest(*entry, sum);
+    } else {
+      sum += digest(*entry, hash_bytes(entry.key(), seed));
+    }
+  }
+  return sum;
+}
+
+}  // namespace
+
+std::string model_checksum(const Json& json) {
+  std::uint64_t sum = 0;
+  for (auto entry = json.begin(); entry != json.end(); ++entry) {
+    if (entry.key() != "checksum") sum += digest(*entry, hash_bytes(entry.key(), 0));
+  }
+  return fmt::format("{:016x}", sum);
+}
+
+std::string model_text(const SavedModel& saved, bool without_scorer) {
+  const Model& model = saved.model;
+  const Roles& roles = saved.roles;
+  Json json = {{"format", "evenhand model"}, {"format_version", kModelFormat}};
+  json["task"] = model.task == Task::regression ? "regression" : "binary";
+  json["settings"] = saved.settings;
+  json["columns"] = {
+      {"label", roles.label},   {"score", roles.score}, {"id", roles.id},
+      {"weight", roles.weight}, {"count", roles.count}, {"groups", roles.groups},
+      {"bands", roles.bands},   {"names", roles.names}, {"remedy_groups", model.group_columns}};
+  json["outcomes"] = Json::array();
+  for (const Class& each : saved.classes)
+    json["outcomes"].push_back({{"values", each.values}, {"name", each.name}});
+  json["groups"] = stored_groups(model.groups);
+  store_pipeline(json, model, without_scorer);
+  json["rule"] = stored_rule(model.rule);
+  if (const auto& promise = model.promise) {
+    json["promise"] = {{"criterion", promise->criterion},
+                       {"bound", promise->bound},
+                       {"certified", promise->certified},
+                       {"counted", promise->counted}};
+  }
+  json["training"] = stored_profile(saved.profile);
+  json["checksum"] = model_checksum(json);
+  return json.dump(1) + "\n";
+}
+
+}  // namespace evenhand

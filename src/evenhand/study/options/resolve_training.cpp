@@ -1,0 +1,135 @@
+#include <algorithm>
+
+#include "evenhand/base/error.hpp"
+#include "evenhand/base/text.hpp"
+#include "evenhand/models/given_scores.hpp"
+#include "evenhand/study/options/option_values.hpp"
+#include "evenhand/study/options/resolve.hpp"
+
+namespace evenhand {
+
+namespace {
+
+void check_frontier_method(const Method& method, const Options& options) {
+  if (method.strength.option.empty()) {
+    throw InputError(
+        "no_frontier",
+        "{@method} {} has no strength to vary, so it has no frontier. Use fit or compare.",
+        method.name);
+  }
+  if (method.pricing.objective == nullptr && options.typed.contains("alpha")) {
+    throw InputError("conflicting_options",
+                     "{@alpha}: {} meets no bound, so it has no Price of Fairness.", method.name);
+  }
+}
+
+void check_label(std::string_view command, const Options& options) {
+  const Roles& roles = options.roles;
+  if (roles.label.empty())
+    throw InputError("needs_option", "{} needs the true outcome: give {@label COL}.", command);
+  if (roles.task == Task::multiclass) {
+    throw InputError("conflicting_options",
+                     "{} trains on binary and real labels. Name the classes with {@positive} and "
+                     "{@negative}; audit takes {@task} multiclass.",
+                     command);
+  }
+  const bool decides =
+      options.method.capacity || !options.thresholds.empty() || options.given.contains("costs");
+  if (roles.task == Task::regression && decides) {
+    throw InputError("conflicting_options",
+                     "{@threshold}, {@capacity} and {@costs} are for a binary label.");
+  }
+}
+
+// `asker` is the command or the method that needs the groups.
+void check_groups(std::string_view asker, const Roles& roles) {
+  if (roles.groups.empty())
+    throw InputError("needs_option", "{} needs a column of groups: give {@group COL}.", asker);
+  if (roles.groups.size() > 1 && roles.remedy_groups.empty()) {
+    throw InputError("needs_option",
+                     "There are several group columns: {}. Say with {@remedy-group} which a remedy "
+                     "is to act on; give it more than once for their intersection.",
+                     quote_all(roles.groups));
+  }
+}
+
+// An option of a method that is not run would be ignored in silence.
+void reject_idle_options(const Options& options, const std::vector<const Method*>& named) {
+  if (named.empty()) return;
+  for (const auto& name : options.typed) {
+    std::vector<std::string> owners;
+    bool read = false;
+    for (const Method& method : methods()) {
+      const OwnOption* own = method.find_option(name);
+      if (own == nullptr) continue;
+      owners.emplace_back(method.name);
+      read |= own->rule.always_read || std::ranges::count(named, &method) > 0;
+    }
+    if (owners.empty() || read) continue;
+    throw InputError("idle_option", "{} has no effect without {@method} {}.", OptionName{name},
+                     join(owners, " or "));
+  }
+}
+
+void resolve_columns_for_methods(Options& options, const std::vector<std::string>& columns) {
+  for (const OptionSpec& option : option_table()) {
+    if (!option.rule.input_column) continue;
+    for (const std::string& typed : option.get(options)) {
+      const std::string& column = columns[find_column(columns, typed, OptionName{option.name})];
+      if (column == options.roles.label) {
+        throw InputError("conflicting_options",
+                         "{} cannot be the label, which is not known when the model decides.",
+                         OptionName{option.name});
+      }
+      option.set(options, column);
+    }
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const Learner> chosen_learner(const Options& options, const Supplied& supplied) {
+  if (!options.roles.score.empty()) return given_scores_learner();
+  if (supplied.learner) return supplied.learner;
+  for (const auto& learner : learners()) {
+    if (learner->name() == options.learner) return learner;
+  }
+  return learners().front();
+}
+
+std::vector<const Method*> named_methods(Command command, const Options& options,
+                                         const Supplied& supplied) {
+  std::vector<const Method*> named;
+  for (const auto& name : options.methods) named.push_back(&find_method(name));
+  if (!named.empty() || command == Command::compare) return named;
+  if (command == Command::fit) return {&baseline_method()};
+  return {&usual_frontier_method(*chosen_learner(options, supplied))};
+}
+
+std::vector<std::string> columns_for_methods(const Options& options) {
+  std::vector<std::string> columns;
+  for (const OptionSpec& option : option_table()) {
+    if (option.rule.input_column)
+      std::ranges::copy(option.get(options), std::back_inserter(columns));
+  }
+  return columns;
+}
+
+void resolve_for_training(Command command, Options& options, const Supplied& supplied) {
+  const std::vector<const Method*> named = named_methods(command, options, supplied);
+  if (command == Command::frontier) check_frontier_method(*named[0], options);
+  resolve_columns(options, supplied.data->names());
+  check_label(command_name(command), options);
+  if (command != Command::fit) {
+    check_groups(command_name(command), options.roles);
+  } else if (named[0]->needs.groups) {
+    check_groups(named[0]->name, options.roles);
+  }
+  if (supplied.test != nullptr && options.typed.contains("test-size") && options.test_size > 0)
+    throw InputError("conflicting_options", "Give {@test} or {@test-size}, not both.");
+  reject_idle_options(options, named);
+  resolve_criterion(options, true);
+  resolve_columns_for_methods(options, supplied.data->names());
+}
+
+}  // namespace evenhand

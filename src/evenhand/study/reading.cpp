@@ -1,0 +1,85 @@
+#include "evenhand/study/reading.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "evenhand/base/text.hpp"
+#include "evenhand/data/learn_schema.hpp"
+#include "evenhand/stats/quantiles.hpp"
+
+namespace evenhand {
+
+namespace {
+
+// Whether the rows are simply numbered by this column.
+bool counts_rows(const Column& column) {
+  // A shorter table may well be sorted by a real feature that has no ties.
+  constexpr std::size_t kRowsToTell = 100;
+  return column.size() > kRowsToTell &&
+         std::ranges::all_of(column.numbers, [](double x) { return x == std::floor(x); }) &&
+         std::ranges::adjacent_find(column.numbers, std::greater_equal()) == column.numbers.end();
+}
+
+}  // namespace
+
+Gathered read_rows(const Job& job, RunLog& log, const Roles& roles, GatherPlan plan) {
+  Gathered gathered = gather(job.data(), job.supplied.test, roles, std::move(plan));
+  log.rows = gathered.row_counts;
+  log.note(gathered.notes);
+  return gathered;
+}
+
+Population make_population(const Roles& roles, RunLog& log, Cohort& cohort, const Classes& known) {
+  const Names names(roles.names);
+  Population population{roles.task, resolve_classes(cohort, roles, names, log.notes, known),
+                        cohort.rows};
+  population.labels = cohort.label.numbers;
+  population.row_weights = cohort.row_weights;
+  for (const auto& name : roles.groups) {
+    const Column& column = cohort.group(name);
+    names.check(column);
+    population.groupings.push_back(group_by(cohort, {name}, names));
+    if (!column.levels.back().missing()) continue;
+    log.note(Message("missing_group",
+                     "Column {} is empty for some people. They form a group of their own.",
+                     quote(name))
+                 .about_nobody());
+  }
+  if (roles.groups.size() > 1)
+    population.groupings.push_back(group_by(cohort, roles.groups, names));
+  if (!cohort.control.name.empty()) population.control = intersect({&cohort.control}, names);
+  return population;
+}
+
+std::vector<std::string> usable_features(RunLog& log, const Cohort& cohort,
+                                         const std::vector<Input>& inputs, const Rows& rows) {
+  const RowWeights row_weights = cohort.row_weights.take(rows);
+  const double people = total_weight(row_weights.people, rows.size());
+  std::vector<std::string> usable;
+  for (const Input& input : inputs) {
+    const Column& column = cohort.input(input.name);
+    const bool may_name_people =
+        input.kind == Input::Kind::inferred && column.levels.size() > kMostPlainCategories;
+    if (may_name_people &&
+        looks_like_identifier(learn_feature(column, rows, row_weights), people)) {
+      log.note(Message("identifier_left_out",
+                       "Column {} has so many different values that it looks like an identifier or "
+                       "free text, and is not used as a feature. To use it, name it with "
+                       "{@categorical}.",
+                       quote(input.name))
+                   .about_nobody());
+      continue;
+    }
+    if (column.numeric && counts_rows(column)) {
+      log.note(Message("identifier_used",
+                       "Column {} rises from row to row like an identifier, but is used as a "
+                       "feature. Give it as {@id}, or {@ignore} it.",
+                       quote(input.name))
+                   .about_nobody());
+    }
+    usable.push_back(input.name);
+  }
+  return usable;
+}
+
+}  // namespace evenhand

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "evenhand/data/gather.hpp"
+#include "evenhand/metrics/slice.hpp"
+#include "evenhand/study/job.hpp"
+
+/// From a job's data to the people whom it is about.
+namespace evenhand {
+
+/// `gather`, with its accounts and notes kept in the log.
+Gathered read_rows(const Job& job, RunLog& log, const Roles& roles, GatherPlan plan);
+
+/// The cohort's people under each group column and then their intersection, with the label's
+/// classes resolved. `known` are a saved model's classes.
+Population make_population(const Roles& roles, RunLog& log, Cohort& cohort,
+                           const Classes& known = {});
+
+/// Drops the inputs that name people or hold free text, judged on `rows`, and returns the rest.
+std::vector<std::string> usable_features(RunLog& log, const Cohort& cohort,
+                                         const std::vector<Input>& inputs, const Rows& rows);
+
+}  // namespace evenhand

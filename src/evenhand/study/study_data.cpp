@@ -1,0 +1,191 @@
+#include "evenhand/study/study_data.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "evenhand/base/error.hpp"
+#include "evenhand/base/text.hpp"
+#include "evenhand/remedies/bound.hpp"
+#include "evenhand/stats/quantiles.hpp"
+#include "evenhand/study/judging.hpp"
+#include "evenhand/study/options/resolve.hpp"
+#include "evenhand/study/reading.hpp"
+
+namespace evenhand {
+
+namespace {
+
+// `first_held` is the first row that came from the test file.
+void note_shared_ids(RunLog& log, Codes people, std::size_t first_held) {
+  if (people.empty()) return;
+  // People are numbered in order of appearance, so those of the first file come first.
+  const std::int32_t known = std::ranges::max(people.first(first_held));
+  const std::size_t seen = std::ranges::count_if(people.subspan(first_held),
+                                                 [&](auto person) { return person <= known; });
+  if (seen > 0) {
+    log.note(Message("test_overlaps_training",
+                     "{} rows of {@test} have the id of a training row. If they are the same "
+                     "people, held-out figures flatter the model.",
+                     count_text(seen))
+                 .about_nobody());
+  }
+  if (std::cmp_less(std::ranges::max(people) + 1 + seen, people.size())) {
+    log.note(Message("shared_ids",
+                     "Some rows share an id. Splits keep them together, but intervals count each "
+                     "row as a separate person, and so may be too narrow.")
+                 .about_nobody());
+  }
+}
+
+// Whether any rows will be held out, for a test or in a fold.
+bool holds_rows_out(const Job& job, const Learner& learner) {
+  const Options& options = job.options;
+  const bool splits_off_test = options.test_size > 0 && job.supplied.test == nullptr;
+  const bool validates = job.command == Command::compare || options.given.contains("folds");
+  const bool tunes = !learner.settings_to_try(options.method.learner, 1).empty();
+  const bool cross_fits = learner.traits().overfits || bound_options(options.method).certify;
+  return splits_off_test || validates || tunes || cross_fits;
+}
+
+// Holding out whole rows of a table of counts would hold out kinds of people, not a sample of
+// them. Returns the new position of the row `first_held`.
+std::size_t split_by_person(RunLog& log, Cohort& cohort, std::size_t first_held) {
+  // The rows may grow to about 300 MB of numbers, or in any case fourfold. A row has some numbers
+  // besides its inputs.
+  constexpr double kAffordableNumbers = 4e7;
+  constexpr double kAffordableGrowth = 4;
+  constexpr std::size_t kOtherNumbers = 16;
+  const double affordable_rows = std::max(
+      kAffordableGrowth * first_held, kAffordableNumbers / (cohort.inputs.size() + kOtherNumbers));
+  const double people = total_weight(Values(cohort.row_weights.people).first(first_held), 0);
+  const double lot = std::ceil(people / affordable_rows);
+  if (lot > 1) {
+    log.note(Message("split_in_lots",
+                     "There are too many people to split one by one, so they are split in lots of "
+                     "{}. Held-out intervals are a little too narrow.",
+                     count_text(lot))
+                 .about_nobody());
+  }
+  const Rows origins = break_up(cohort, lot);
+  return std::ranges::lower_bound(origins, first_held) - origins.begin();
+}
+
+// Fills in the cohort, its people and features, and the split.
+void read_and_split(const Job& job, RunLog& log, StudyData& data) {
+  const Options& options = job.options;
+  Dataset& dataset = data.dataset;
+  const bool trains = dataset.traits().trains;
+  std::vector<Input> features;
+  if (trains) features = choose_features(job.roles(), job.data().names(), log.notes);
+  GatherPlan plan{features};
+  for (const std::string& column : columns_for_methods(options)) {
+    if (std::ranges::count(plan.inputs, column, &Input::name) == 0)
+      plan.inputs.push_back({column, Input::Kind::numbers});
+  }
+  Gathered gathered = read_rows(job, log, job.roles(), std::move(plan));
+  Cohort& cohort = dataset.cohort = std::move(gathered.cohort);
+
+  dataset.people = number_people(cohort.ids);
+  std::size_t first_held = gathered.first_source_rows;
+  note_shared_ids(log, dataset.people, first_held);
+  const bool is_table_of_counts = dataset.people.empty() && !cohort.row_weights.people.empty();
+  if (is_table_of_counts && holds_rows_out(job, *dataset.learner))
+    first_held = split_by_person(log, cohort, first_held);
+  if (job.supplied.test == nullptr) {
+    data.split = split_rows(cohort.rows, options.test_size, options.method.seed, dataset.people);
+  } else {
+    data.split = {all_rows(first_held),
+                  rows_where(cohort.rows, [&](auto row) { return row >= first_held; })};
+  }
+
+  dataset.features = usable_features(log, cohort, features, data.split.train);
+  if (trains && dataset.features.empty()) {
+    throw InputError("no_features",
+                     "No column is left to use as a feature. Name some with {@feature}, or give a "
+                     "model's scores with {@score}.");
+  }
+  // A number of places is meant for the people of the first file.
+  if (data.options.capacity) {
+    const Values people = cohort.row_weights.people;
+    data.options.capacity->among =
+        total_weight(people.empty() ? people : people.first(first_held), first_held);
+  }
+}
+
+// Sets the grouping that remedies act on, and adds it to everybody's if it is not among them.
+void choose_remedy_grouping(const Roles& roles, Population& everybody, StudyData& data) {
+  Grouping& grouping = data.dataset.grouping;
+  if (roles.groups.size() == 1) {
+    grouping = everybody.groupings[0];
+  } else {
+    grouping = group_by(data.dataset.cohort, roles.remedy_groups, Names(roles.names));
+  }
+  if (grouping.columns.empty()) return;
+  const auto same = std::ranges::find_if(everybody.groupings, [&](const Grouping& each) {
+    return std::ranges::is_permutation(each.columns, grouping.columns);
+  });
+  data.remedy_grouping = same - everybody.groupings.begin();
+  if (same == everybody.groupings.end()) everybody.groupings.push_back(grouping);
+}
+
+void check_given_scores(const Job& job, RunLog& log, const StudyData& data) {
+  const Population& train = data.train;
+  const Buffer<double> scores = take(data.dataset.cohort.score.numbers, data.split.train);
+  constexpr std::size_t kRowsToSeeDirection = 4096;
+  const std::size_t step = train.rows / kRowsToSeeDirection + 1;
+  const Rows few = rows_where(train.rows, [&](auto row) { return row % step == 0; });
+  const Population some{train.task, train.classes, few.size(), take(train.labels, few),
+                        train.row_weights.take(few)};
+  check_score_direction(job.options, log,
+                        audit_outcomes(some, {{}, take(scores, few)}, data.settings),
+                        train.classes);
+  if (data.options.threshold || data.options.capacity || are_probabilities(scores)) return;
+  log.note(Message("threshold_chosen",
+                   "Column {} is not a probability and no {@threshold} was given, so the baseline "
+                   "uses the most accurate common threshold.",
+                   quote(job.roles().score))
+               .about_nobody());
+}
+
+}  // namespace
+
+MethodOptions StudyData::options_for(const Method& method) const {
+  MethodOptions own = options;
+  own.method = method.name;
+  if (method.fill_defaults != nullptr) method.fill_defaults(dataset, own);
+  return own;
+}
+
+StudyResult StudyData::result() const {
+  return {{train.rows, test.rows}, dataset.features, remedy_grouping};
+}
+
+StudyData prepare_study(const Job& job, RunLog& log, const std::vector<const Method*>& named) {
+  const Roles& roles = job.roles();
+  StudyData data{.criterion = &find_criterion(job.options.method.criterion),
+                 .options = job.options.method};
+  if (!job.options.thresholds.empty()) data.options.threshold = job.options.thresholds[0];
+  Dataset& dataset = data.dataset;
+  dataset.task = roles.task;
+  dataset.learner = chosen_learner(job.options, job.supplied);
+  read_and_split(job, log, data);
+
+  Population everybody = make_population(roles, log, dataset.cohort);
+  dataset.classes = everybody.classes;
+  choose_remedy_grouping(roles, everybody, data);
+  for (const Method* method : named) {
+    if (const Obstacle why = obstacle_to(*method, dataset, data.options_for(*method)))
+      throw InputError("method_does_not_apply", "{@method} {} does not apply: {}.", method->name,
+                       *why);
+  }
+
+  data.test = everybody.take(data.split.test);
+  data.train = data.has_test() ? everybody.take(data.split.train) : std::move(everybody);
+  data.train.expects_every_group = false;  // a group may occur in test rows alone
+  data.settings = audit_settings(job.options, data.train, data.train.labels);
+  if (!dataset.traits().trains && roles.task == Task::binary) check_given_scores(job, log, data);
+  return data;
+}
+
+}  // namespace evenhand

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "evenhand/metrics/audit.hpp"
+#include "evenhand/remedies/method.hpp"
+#include "evenhand/study/job.hpp"
+
+namespace evenhand {
+
+/// What `fit`, `frontier` and `compare` work on: the data, read and split. It never changes.
+struct StudyData {
+  Dataset dataset;
+  Split split;
+  Population train;
+  Population test;
+  /// Where the grouping that remedies act on stands among the populations', if there is one.
+  std::optional<std::size_t> remedy_grouping;
+  AuditSettings settings;
+  const Criterion* criterion = nullptr;
+  /// The options as given, for no method in particular.
+  MethodOptions options;
+
+  bool has_test() const { return test.rows > 0; }
+  /// The people on whom models are compared: the test rows, or else the training rows.
+  const Population& compared() const { return has_test() ? test : train; }
+
+  MethodOptions options_for(const Method& method) const;
+  StudyResult result() const;
+};
+
+/// `named` are the methods that the user asked for; each must apply.
+StudyData prepare_study(const Job& job, RunLog& log, const std::vector<const Method*>& named);
+
+}  // namespace evenhand
