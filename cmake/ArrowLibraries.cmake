@@ -24,7 +24,8 @@ foreach(library parquet arrow)
   file(GLOB found "${EVENHAND_PYARROW_DIR}/lib${library}.so.${EVENHAND_ARROW_VERSION}??")
   if(NOT found)
     message(FATAL_ERROR "Arrow ${EVENHAND_ARROW_VERSION} was not found. Install it, or run: "
-                        "${Python_EXECUTABLE} -m pip install 'pyarrow==${EVENHAND_ARROW_VERSION}.*'")
+                        "${Python_EXECUTABLE} -m pip install -r "
+                        "${PROJECT_SOURCE_DIR}/scripts/packages/build.pip")
   endif()
   list(GET found 0 file)
   target_link_libraries(evenhand_arrow INTERFACE ${file})
