@@ -6,6 +6,7 @@ A literal compiles in an instant, where a list of a million numbers would take m
 it costs nothing when the program starts.
 """
 
+import re
 import sys
 from pathlib import Path
 
@@ -25,8 +26,20 @@ def definition(file_name: str, text: str) -> str:
     return f'constinit const std::string_view {name}{{"{literal}", {len(data)}}};\n'
 
 
+def check_notices(notices: str) -> None:
+    """The bundle has no notices of its own, and another version may hold other people's code."""
+    for library in (
+        f"Vega {vl_convert.get_vega_version()}",
+        f"Vega-Lite {VEGA_LITE}",
+        f"Vega-Embed {vl_convert.get_vega_embed_version()}",
+    ):
+        if not re.search(rf"{re.escape(library)}\b", notices):
+            sys.exit(f"notices.txt does not cover {library}. Check what it bundles, and name it.")
+
+
 def main(output: str, *assets: str) -> None:
     texts = {Path(path).name: Path(path).read_text(encoding="utf-8") for path in assets}
+    check_notices(texts["notices.txt"])
     texts["vega.js"] = vl_convert.javascript_bundle(vl_version=VEGA_LITE)  # type: ignore[call-arg]
     Path(output).write_text(
         '#include "evenhand/report/assets.hpp"\n\nnamespace evenhand::report::assets {\n'
