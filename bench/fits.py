@@ -101,6 +101,7 @@ def sparse() -> Rows:
         "feature": ACS_NUMBERS + ACS_CODES,
         "categorical": ACS_CODES,
         "test_size": 0,
+        "min_cell": 0,  # the peers keep every category, however rare
     }
     loss = evenhand.fit(table, **options).to_dict()["model"]["loss"]
     scaled = pd.DataFrame(StandardScaler().fit_transform(table[ACS_NUMBERS]), columns=ACS_NUMBERS)

@@ -79,8 +79,9 @@ def peers(table: pd.DataFrame, seed: int) -> Figures:
 def ours(table: pd.DataFrame, seed: int) -> Figures:
     data, figures = parquet(table, "quality"), {}
     for method in OURS:
+        # The peers keep every category, however rare.
         test = program(
-            "fit", data, label="y", group="g", method=method, tolerance=BOUND, seed=seed
+            "fit", data, label="y", group="g", method=method, tolerance=BOUND, seed=seed, min_cell=0
         )["test"]
         gap = test["groupings"][0]["gaps"]["equal_opportunity"]["value"]
         figures[method] = (test["overall"]["metrics"]["accuracy"]["value"], gap)

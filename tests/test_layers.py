@@ -82,5 +82,5 @@ def test_messages_refer_to_options_that_exist_and_do_not_spell_them():
 
 def test_only_the_edge_sees_a_result_as_json():
     for path, folders, text in files():
-        if folders[0] in ("analyses", "report") or "commands" in folders or "shareable" in folders:
+        if {"analyses", "pages", "commands", "shareable"} & set(folders):
             assert "nlohmann" not in text, path

@@ -56,6 +56,11 @@ class FairEstimator(BaseEstimator):  # type: ignore[misc]
     criterion: str | None = None
     tolerance: float | None = None
     confidence: float | None = None
+    min_group: int | None = None
+    min_cell: int | None = None
+    effect: str | None = None
+    protect: Values | None = None
+    unknown: Values | None = None
     l2: float | str | None = None
     scale: str | None = None
     seed: int | None = None

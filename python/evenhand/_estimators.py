@@ -66,7 +66,8 @@ class FairClassifier(ClassifierMixin, FairEstimator):  # type: ignore[misc]
     flip_column: Name | None = None
     flip_quantile: float | None = None
     bound: float | None = None
-    min_group: int | None = None
+    ratio: float | None = None
+
     certify: bool | None = None
     randomize: bool | None = None
     exact: bool | None = None

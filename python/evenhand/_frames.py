@@ -33,6 +33,7 @@ def gap_rows(audit: Json) -> list[Json]:
     return [
         {"grouping": ", ".join(grouping["columns"]), "criterion": name}
         | _estimate("gap", gap)
+        | _estimate("ratio", gap.get("ratio") or dict.fromkeys(["value", "low", "high"]))
         | {"verdict": gap["verdict"], "reason": gap.get("reason")}
         for grouping in audit["groupings"]
         for name, gap in grouping["gaps"].items()

@@ -34,6 +34,8 @@ class ExploreOptions(_Common, total=False):
     bands: Values | None
     names: Values | None
     exclude: Values | None
+    only: Values | None
+    unknown: Values | None
     feature: Name | Iterable[Name] | None
     ignore: Name | Iterable[Name] | None
     categorical: Name | Iterable[Name] | None
@@ -48,10 +50,15 @@ class ExploreOptions(_Common, total=False):
 
 class _Judging(ExploreOptions, total=False):
     score: Column | None
+    lower_is_positive: bool | None
     threshold: float | Iterable[float] | None
     capacity: Value | None
     criterion: Value | None
     tolerance: float | None
+    ratio: float | None
+    min_group: float | None
+    effect: Value | None
+    protect: Values | None
     reference: Values | None
 
 
@@ -84,7 +91,6 @@ class _Training(_Judging, total=False):
     flip_column: Name | None
     flip_quantile: float | None
     bound: float | None
-    min_group: float | None
     certify: bool | None
     randomize: bool | None
     exact: bool | None

@@ -124,7 +124,7 @@ class Audit(Result):
 
     @property
     def status(self) -> int:
-        """0; or with `gate=True`, 3 if a gap exceeds the tolerance, else 4 if one is unclear."""
+        """0; or with `gate=True`, 3 if a gap exceeds a limit, else 4 if one is unclear."""
         return self._finished.result.status
 
     def gap(self, criterion: str | None = None, group: str | list[str] | None = None) -> Record:

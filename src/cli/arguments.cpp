@@ -8,18 +8,19 @@
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/base/version.hpp"
+#include "evenhand/io/files.hpp"
 
 namespace evenhand::cli {
 
 std::optional<Invocation> parse_arguments(int count, const char* const* words) {
   const std::string first = count > 1 ? words[1] : "";
   if (first == "--version") {
-    fmt::print("evenhand {}\n", version());
+    write_file("-", fmt::format("evenhand {}\n", version()));
     return std::nullopt;
   }
   if (first.empty()) throw InputError("bad_usage", "Name a command.\n\n{}", program_help());
   if (first == "--help" || first == "-h" || first == "help") {
-    fmt::print("{}", count > 2 ? command_help(find_command(words[2])) : program_help());
+    write_file("-", count > 2 ? command_help(find_command(words[2])) : program_help());
     return std::nullopt;
   }
 
@@ -37,7 +38,7 @@ std::optional<Invocation> parse_arguments(int count, const char* const* words) {
   try {
     app.parse(count - 1, words + 1);
   } catch (const CLI::CallForHelp&) {
-    fmt::print("{}", command_help(command));
+    write_file("-", command_help(command));
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     throw InputError("bad_usage", "{}", error.what());

@@ -41,10 +41,7 @@ Result run_with_progress(const Invocation& invocation) {
 int run_program(int count, const char* const* words) {
   const MonitorScope scope(&monitor);
   const auto invocation = parse_arguments(count, words);
-  if (!invocation) {
-    if (std::fflush(stdout) != 0) throw Error("cannot_write", "cannot write standard output.");
-    return 0;
-  }
+  if (!invocation) return 0;
   const Options& options = invocation->options;
   if (!options.report.empty()) check_report_path(options.report);
 

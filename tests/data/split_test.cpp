@@ -59,5 +59,18 @@ TEST(Combinations, NumberTuplesInOrderHoweverManyArePossible) {
   }
 }
 
+TEST(NumberPeople, GoesByFirstAppearanceHoweverIdsAreWritten) {
+  using ::testing::ElementsAre;
+  for (const std::int64_t far : {std::int64_t{9}, INT64_MAX}) {
+    const Identifiers ids{"id", true, {7, -2, 7, far, -2}};
+    EXPECT_THAT(number_people(ids), ElementsAre(0, 1, 0, 2, 1));
+  }
+  Identifiers words{"id"};
+  for (const char* id : {"b", "", "a", ""}) words.push_back(id);
+  EXPECT_TRUE(number_people(words).empty());
+  words.push_back("b");
+  EXPECT_THAT(number_people(words), ElementsAre(0, 1, 2, 3, 0));
+}
+
 }  // namespace
 }  // namespace evenhand

@@ -10,6 +10,7 @@
 #include "evenhand/base/random.hpp"
 #include "evenhand/metrics/audit.hpp"
 #include "evenhand/metrics/change.hpp"
+#include "evenhand/metrics/judged.hpp"
 
 namespace evenhand {
 namespace {
@@ -43,10 +44,13 @@ using GapInterval = std::function<Interval(const std::vector<Confusion>&, Random
 Interval our_interval(const std::vector<Confusion>& groups, Random& /*random*/) {
   std::vector<Measure> measures;
   measures.reserve(groups.size());
-  Family family{"tpr"};
+  Family family{{"tpr"}};
   for (const Confusion& group : groups)
-    family.members.push_back(&measures.emplace_back(rate_measure(kTpr, group, "")));
-  return find_gap("", {family}, 0, 0.95).widest.estimate.interval;
+    family.members.push_back({&measures.emplace_back(rate_measure(kTpr, group, ""))});
+  const Policy policy{.tolerance = 0, .ratio = 0, .min_group = 0};
+  return find_gap(find_criterion("equal_opportunity"), {family}, std::vector<Group>(groups.size()),
+                  policy, 0.95)
+      .widest.estimate.interval;
 }
 
 Interval naive_bootstrap(const std::vector<Confusion>& groups, Random& random) {
@@ -179,8 +183,9 @@ TEST(EveryCriterion, RaisesFewAlarmsAmongGroupsThatAreAlike) {
   for (int run = 0; run < kRuns; ++run) {
     for (const Task task : {Task::binary, Task::regression}) {
       const auto [population, outcomes] = alike_groups(task, random);
-      const AuditSettings settings{
-          .tolerance = 0, .compare_curves = true, .seed = static_cast<std::uint64_t>(run)};
+      const AuditSettings settings{.policy = {.tolerance = 0, .ratio = 0, .min_group = 0},
+                                   .compare_curves = true,
+                                   .seed = static_cast<std::uint64_t>(run)};
       const GroupingAudit found = audit_outcomes(population, outcomes, settings).groupings[0];
       for (const Gap& gap : found.gaps)
         alarms[gap.criterion] += gap.verdict == Verdict::exceeds ? 1.0 / kRuns : 0;

@@ -59,6 +59,7 @@ def test_point_values(tmp_path, name, weighted):
     table["p"] = (table.s >= 0.5).astype(int)
     table.to_parquet(tmp_path / "table.parquet")
     options = {"label": "y", "group": "g", "weight": "w" if weighted else None}
+    options["min_group"] = 1  # Fairlearn judges every group, however small.
     found = result("audit", tmp_path / "table.parquet", score="s", **options)
     streamed = result("audit", tmp_path / "table.parquet", prediction="p", **options)
 

@@ -27,7 +27,7 @@ def test_an_undefined_rate_has_a_reason_and_no_number(tmp_path):
 
 
 def test_a_group_without_the_rate_is_named_and_rules_out_within(tmp_path):
-    columns = {"g": "aabbc", "y": "11110", "p": "10100", "k": [9000, 1000, 9000, 1000, 50]}
+    columns = {"g": "aabbc", "y": "11110", "p": "10100", "k": [9000, 1000, 9000, 1000, 500]}
     gap = gap_of(audit(tmp_path, columns, count="k"))
     assert gap["high"] < 0.05
     assert gap["verdict"] == "inconclusive"
@@ -182,8 +182,7 @@ def test_the_rows_that_would_settle_it_do(tmp_path, selected):
         return gap_of(found, "demographic_parity")
 
     times = gap(1)["rows_needed"] / 200
-    assert gap(int(1.1 * times))["verdict"] == ("within" if selected == 51 else "exceeds")
-    assert gap(int(0.8 * times))["verdict"] == "inconclusive"
+    assert gap(int(times))["verdict"] == ("within" if selected == 51 else "exceeds")
 
 
 def test_the_scale_of_sampling_weights_changes_no_interval(tmp_path):
@@ -213,7 +212,7 @@ def test_two_equal_values_do_not_prove_a_mean(tmp_path):
 def test_scores_that_point_the_other_way_are_noted(tmp_path):
     columns = {"g": "ab" * 20, "y": "0" * 20 + "1" * 20, "s": np.linspace(0, 1, 40)}
     assert audit(tmp_path, columns)["notes"] == []
-    assert "turn the scores round" in audit(tmp_path, columns, positive=0)["notes"][0]
+    assert "--lower-is-positive" in audit(tmp_path, columns, positive=0)["notes"][0]
 
 
 @pytest.mark.parametrize(

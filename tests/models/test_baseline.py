@@ -82,6 +82,7 @@ def test_acs_is_797_columns():
         ignore="index",
         categorical=[*codes, "SEX", "RAC1P"],
         test_size=0,
+        min_cell=0,
     )
     assert len(fitted["model"]["coefficients"]) == 797 + 1
 
@@ -131,7 +132,7 @@ def test_one_class_is_refused_by_name(tmp_path):
 def test_rows_of_one_person_stay_on_one_side(tmp_path):
     # Each person has ten rows and a category of their own, known only if they were trained on.
     table = pd.concat([people(100).assign(id=range(100), who=[f"p{i}" for i in range(100)])] * 10)
-    fitted = result("fit", save(tmp_path, table), id="id", **BINARY)
+    fitted = result("fit", save(tmp_path, table), id="id", min_cell=0, **BINARY)
     assert fitted["split"] == {"train": 700, "test": 300}
     assert sum(name.startswith("who=") for name in fitted["model"]["coefficients"]) == 70
 

@@ -40,7 +40,7 @@ def identity_model(folder, table, **options):
     """A regression whose scores, fitted without L2, give back the transformed feature."""
     model = folder / "model.json"
     options |= {"task": "regression", "label": "y", "feature": "x", "l2": 0, "test_size": 0}
-    return result("fit", save(folder, table), output=model, **options), model
+    return result("fit", save(folder, table), output=model, min_cell=0, **options), model
 
 
 def test_repair_maps_a_new_row_whatever_is_beside_it(tmp_path):
@@ -139,4 +139,4 @@ def test_oversampling_puts_seeded_noise_on_fractional_features(tmp_path):
 def test_a_model_file_is_plain_json_of_a_known_version(tmp_path):
     model = tmp_path / "model.json"
     result("fit", save(tmp_path, people()), output=model, **BINARY)
-    assert json.loads(model.read_text())["format_version"] == 1
+    assert json.loads(model.read_text())["format_version"] == 2

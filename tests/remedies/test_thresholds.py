@@ -17,6 +17,8 @@ GIVEN = {
     "method": "thresholds",
     "test_size": 0,
     "min_group": 1,
+    "min_cell": 0,
+    "ratio": 0,
 }
 RATES = {
     "equal_opportunity": ["tpr"],

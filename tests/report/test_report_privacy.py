@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from program import run
+from program import refusal, run
 from reports import BINARY, DECIDED, KINDS, TRAINED, cohort, markdown, table_under, tables, write
 from tables import save
 
@@ -22,6 +22,10 @@ def without_checksum(text):
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if KINDS[kind][1].get("group")])
 def test_a_small_group_is_named_nowhere_in_the_file(tmp_path, kind):
     command, options = KINDS[kind]
+    if options.get("separate"):
+        # A model of its own would be a figure of those few people.
+        assert "fewer than 10" in refusal(command, save(tmp_path, cohort(SIZES)), **options)
+        return
     page, result = write(tmp_path, cohort(SIZES), command, "html", **options)
     assert "Zyxwv" in str(result)
     assert "Zyxwv" not in page.read_text()
@@ -116,9 +120,9 @@ def test_pooling_never_turns_a_gap_into_a_pass(tmp_path):
     table = pd.DataFrame(
         {"g": list("abc"), "p": [1, 1, 0], "n": [50_000, 40_000, 9]},
     )
-    text, result = markdown(tmp_path, table, "audit", group="g", prediction="p", count="n")
+    text, result = markdown(tmp_path, table, "audit", group="g", prediction="p", count="n", ratio=0)
     assert result["groupings"][0]["gaps"]["demographic_parity"]["verdict"] == "exceeds"
-    assert table_under(text, "Every criterion, by g")[1][2] == "inconclusive"
+    assert table_under(text, "Every criterion, by g")[1][3] == "inconclusive"
     assert "cannot speak for those that are hidden" in text
 
 
@@ -167,7 +171,9 @@ def test_drift_hides_a_group_that_was_small_in_training(tmp_path):
     model = tmp_path / "model.json"
     run("fit", save(tmp_path, cohort(SIZES)), **TRAINED, test_size=0, output=model)
     text, _ = markdown(tmp_path, cohort({**SIZES, "Zyxwv": 90}), "audit", model=model)
-    assert [row[0] for row in table_under(text, "Since training")[1:]] == ["Share of women"]
+    shares = {row[0]: row[1] for row in table_under(text, "Since training") if "Share" in row[0]}
+    # Among the others, so that nothing is left over for the four: 302 and 503 of 804.
+    assert shares == {"Share of men": "37.6%", "Share of women": "62.6%"}
 
 
 def test_a_calibration_bin_of_a_few_people_is_not_drawn(tmp_path):

@@ -64,7 +64,7 @@ def test_control_characters_are_spelt_out_in_results_notes_and_errors(tmp_path):
     done = run("audit", data, **{**DECIDED, "group": column})
     error = refusal("audit", data, **{**DECIDED, "group": "g\x1b"})
     assert "a\\x1b[2J" in done.stdout and "b\\u202ec\\u009b" in done.stdout
-    assert "title\\x07" in done.stderr and "g\\x1b" in error
+    assert "title\\x07" in done.stdout and "g\\x1b" in error
     assert not re.search("[\x1b\x07\x9b\u202e]", done.stdout + done.stderr + error)
 
 

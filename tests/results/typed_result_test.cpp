@@ -103,8 +103,7 @@ TEST(Shareable, ATermIsHiddenUntilItSaysWhomItRestsOn) {
 
 TEST(Shareable, ItHoldsNothingThatNoRuleAllows) {
   for (const Result& result : every_kind()) {
-    const ShareableResult shared = make_shareable(
-        *result.typed, 10, [](auto name) { return find_option(name)->rule.mention; });
+    const ShareableResult shared = make_shareable(*result.typed, 10, group_mention);
     const std::string all = result_json(shared.result).dump();
     EXPECT_THAT(result.json->dump(), HasSubstr("Zyxwv"));
     for (const char* withheld : {"Zyxwv", "(intercept)", "\"sums\"", "\"parts\""})

@@ -132,9 +132,8 @@ def test_a_count_equals_repeated_rows(tmp_path, case):
     table = cohort(400)
     count = np.random.default_rng(1).integers(1, 5, len(table))
     counted, one = case.fit(tmp_path, table.assign(k=count), count="k", test_size=0)
-    repeated, other = case.fit(
-        tmp_path, table.loc[table.index.repeat(count)], name="other", test_size=0
-    )
+    others = table.loc[table.index.repeat(count)].assign(id=np.arange(count.sum()))
+    repeated, other = case.fit(tmp_path, others, name="other", test_size=0)
     for name, group in groups_of(counted["train"]).items():
         twin = groups_of(repeated["train"])[name]
         assert group["counts"] == pytest.approx(twin["counts"])
@@ -186,7 +185,7 @@ def test_a_model_file_does_not_grow_with_the_rows(tmp_path, case):
 
     small, large = (
         numbers(json.loads(case.fit(tmp_path, cohort(rows))[1].read_text()))
-        for rows in (1500, 15_000)
+        for rows in (6000, 30_000)
     )
     assert large <= 1.1 * small
 
@@ -219,4 +218,4 @@ def test_the_toys_are_tuned_traced_and_reported(tmp_path):
 def test_a_program_without_a_scorer_refuses_its_model(tmp_path):
     _, model = Case(WITH_TOYS, "bins", "baseline", 0).fit(tmp_path, cohort())
     done = run("predict", save(tmp_path, cohort()), model=model, status=2)
-    assert "of a kind that this Evenhand does not have" in done.stderr
+    assert "has a scorer of the kind 'bins'" in done.stderr

@@ -171,5 +171,5 @@ def test_a_floor_or_a_certificate_binds_every_candidate(tmp_path):
 
 def test_a_group_that_only_test_rows_have_changes_no_verdict(tmp_path):
     test = save(tmp_path, people(200, seed=1, groups="abz"), "test.csv")
-    _, advice, _ = compare(tmp_path, people(3000, groups="ab"), test=test, tolerance=0.4)
+    _, advice, _ = compare(tmp_path, people(3000, groups="ab"), test=test, tolerance=0.4, ratio=0)
     assert "verdict is within" in advice["reason"]

@@ -34,8 +34,6 @@ struct OptionRule {
   bool input_column = false;
   /// For a learner: cross-validation may choose it, so results give it with each model.
   bool tuned = false;
-  /// For a method: it has an effect even where that method is not run.
-  bool always_read = false;
 };
 
 struct OptionInfo {

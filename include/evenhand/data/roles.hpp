@@ -21,13 +21,16 @@ struct Roles {
   std::string score;
   std::vector<std::string> groups;
   std::vector<std::string> remedy_groups;
-  std::string control;
+  std::vector<std::string> controls;
   /// Each "COL=21,25,35".
   std::vector<std::string> bands;
   /// Each "COL=0:female,1:male".
   std::vector<std::string> names;
   /// Each "COL=V".
   std::vector<std::string> exclude;
+  std::vector<std::string> only;
+  std::vector<std::string> unknown;
+  std::vector<std::string> protect;
   std::vector<std::string> features;
   std::vector<std::string> ignore;
   std::vector<std::string> categorical;
@@ -36,11 +39,18 @@ struct Roles {
   std::string id;
   /// Whether each row is a cell of rows that agree, with their totals in `kCellTotals`.
   bool summed = false;
+  /// Scores are then negated as they are read, so that the library sees only rising ones.
+  bool lower_is_positive = false;
 };
 
 /// A cell's sums of count, of count · weight, of count · weight² and of 1, as in `Cohort::sums`.
 inline constexpr std::array<std::string_view, 4> kCellTotals = {
     "(people in cell)", "(weight in cell)", "(squares in cell)", "(rows in cell)"};
+
+/// A score or a threshold as the library sees it, where a higher one is always positive; and back.
+inline double rising(const Roles& roles, double score) {
+  return roles.lower_is_positive ? -score : score;
+}
 
 /// An option of the form "COL=REST".
 struct Assignment {

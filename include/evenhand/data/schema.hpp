@@ -20,11 +20,22 @@ struct Feature {
   double scale = 1;
   /// The share of training rows that lacked it.
   double missing_share = 0;
+  /// Whether too few people have a value, or one other than the usual. Nothing is then kept of it,
+  /// and every row counts as lacking it.
+  bool withheld = false;
 
   /// For a category, a missing cell being a level too.
   std::vector<Level> levels;
   std::vector<double> shares;
+  /// Whether some categories had too few people to be named. If they were enough together, the last
+  /// level is `kRareLevel`, and stands for every value that has no level of its own.
+  bool hides_rare = false;
+
+  bool pools_rare() const;
 };
+
+/// Its key is that of no value.
+inline const Level kRareLevel{"(rare values)", "\n"};
 
 /// The features that a model reads: their names, their types and their training values.
 class Schema {
@@ -34,8 +45,12 @@ class Schema {
   const std::vector<Feature>& features() const { return features_; }
   std::size_t size() const { return features_.size(); }
 
-  /// The position among the feature's levels of each level of `column`, or -1.
+  /// The position among the feature's levels of each level of `column`, or -1 if none stands for
+  /// it.
   std::vector<std::int32_t> match_levels(std::size_t feature, const Column& column) const;
+  /// The same as a learner is given them: where rare values are too few for a level of their own,
+  /// they count as the commonest. Every training row then has a level.
+  std::vector<std::int32_t> scored_levels(std::size_t feature, const Column& column) const;
 
  private:
   std::vector<Feature> features_;

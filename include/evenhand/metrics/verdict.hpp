@@ -6,6 +6,9 @@ namespace evenhand {
 
 enum class Verdict { within, exceeds, inconclusive };
 
+/// How two groups are compared.
+enum class Scale { difference, ratio };
+
 std::string_view verdict_name(Verdict verdict);
 
 }  // namespace evenhand

@@ -15,6 +15,12 @@ struct MethodOptions {
   std::string method;
   std::string criterion;
   double tolerance = 0.05;
+  bool tolerance_given = false;
+  /// Unset is the default ratio, and 0 is none.
+  std::optional<double> ratio;
+  /// "helps" or "harms".
+  std::string effect;
+  int min_group = 30;
   double confidence = 0.95;
   std::uint32_t seed = 42;
   int folds = 5;
@@ -26,6 +32,9 @@ struct MethodOptions {
   /// What the methods declare for themselves, and what the learners do.
   OwnOptions own;
   OwnOptions learner;
+
+  /// A ratio that is given takes the place of the default tolerance.
+  bool tolerance_applies() const { return tolerance_given || ratio.value_or(0) == 0; }
 
   bool operator==(const MethodOptions&) const = default;
 };

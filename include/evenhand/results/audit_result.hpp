@@ -56,10 +56,18 @@ struct SliceResult {
   /// From `explore`, by column.
   Named<MissingResult> missing;
 
+  /// Whether people have several rows. `counts` are then of rows, and `person_sums` lets slices be
+  /// pooled.
+  bool by_person = false;
+  std::optional<std::array<double, 32>> person_sums;
+
   bool weighted() const { return !std::isnan(weight); }
 };
 
-struct GroupResult : GroupId, SliceResult {};
+struct GroupResult : GroupId, SliceResult {
+  bool unknown = false;
+  bool is_protected = false;
+};
 
 /// The highest group's value of a metric, less the lowest's.
 struct SpreadResult : Figure {
@@ -75,9 +83,22 @@ struct LeftOutGroup : GroupId {
   std::string reason;
 };
 
-/// The widest of a criterion's spreads.
+/// The one comparison that decides a verdict: the higher value less the lower, or the lower over
+/// the higher.
+struct LeadResult : Figure {
+  Scale scale = Scale::difference;
+  Metric metric = Metric::none;
+  GroupId higher;
+  GroupId lower;
+  std::optional<GroupId> stratum;
+  std::optional<std::string> of_class;
+};
+
+/// The widest of a criterion's spreads. If it has a value and a `reason`, that is why it is
+/// inconclusive.
 struct GapResult : SpreadResult {
   Verdict verdict = Verdict::inconclusive;
+  /// NaN if only a ratio is in force.
   double tolerance = kNoFigure;
   /// About how many people would settle an inconclusive verdict.
   double rows_needed = kNoFigure;
@@ -86,12 +107,14 @@ struct GapResult : SpreadResult {
   std::vector<SpreadResult> parts;
   /// In a report: the groups shown are within the tolerance, but others are hidden.
   bool within_as_shown = false;
-};
 
-struct StratumResult : GroupId {
-  std::vector<GroupResult> groups;
-  /// By criterion, with the limits that hold across all strata.
-  Named<Figure> gaps;
+  /// The lowest ratio, for a gap in rates, and its limit: 0 if there is none.
+  std::optional<Figure> ratio;
+  double ratio_limit = kNoFigure;
+  /// Unset if the gap is undefined.
+  std::optional<LeadResult> lead;
+  /// Whether it covers a group under the least size.
+  bool judges_small = false;
 };
 
 /// How often each group gets one outcome, as a ratio to a reference group.
@@ -99,15 +122,25 @@ struct ImpactResult {
   struct Entry : GroupId {
     Figure rate;
     Figure ratio;
+    /// Unset for a group that is not judged.
     std::optional<bool> below_four_fifths;
     double p_value = kNoFigure;
+    /// With a control column, where the ratio is lowest.
+    std::optional<GroupId> stratum;
   };
 
   std::string outcome;
   GroupId reference;
-  /// The people whose group is missing.
+  /// The people whose group is not known.
   double unknown = kNoFigure;
   std::vector<Entry> groups;
+};
+
+struct StratumResult : GroupId {
+  std::vector<GroupResult> groups;
+  /// By criterion, with the limits that hold across all strata.
+  Named<Figure> gaps;
+  std::vector<ImpactResult> impact;
 };
 
 /// The area between two groups' ROC curves.
@@ -126,11 +159,14 @@ struct GroupingResult {
   /// ignore the strata.
   Named<GapResult> gaps;
   std::string control;
+
   Named<GapResult> pooled_gaps;
   std::vector<StratumResult> strata;
   /// One for each outcome, the positive one first.
   std::vector<ImpactResult> impact;
   std::vector<AbrocaResult> abroca;
+  /// The people whose group is not known.
+  double unknown = kNoFigure;
 };
 
 struct AuditResult {

@@ -44,6 +44,7 @@ enum class Metric {
   ppv,
   npv,
   balanced_accuracy,
+  average_odds,
   f1,
   auc,
   brier,

@@ -39,7 +39,7 @@ struct TuningResult {
 };
 
 struct CandidateResult : MethodResult {
-  /// The cross-validated gap among the groups that are large enough to choose by.
+  /// The cross-validated gap on which it was chosen.
   std::optional<Figure> judged_gap;
   bool nearly_constant = false;
   ModelResult model;
@@ -153,6 +153,8 @@ struct StudyResult {
   std::vector<std::string> features;
   /// Where the grouping that remedies act on stands in each audit.
   std::optional<std::size_t> remedy_grouping;
+  /// The learner's name; "own" for one that has none, and "none" for given scores.
+  std::string learner;
 };
 
 /// What it takes to repeat a run.

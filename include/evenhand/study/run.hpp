@@ -44,7 +44,7 @@ struct Result {
   ResultJson json;
   /// What `fit` fitted or `compare` recommends; otherwise null.
   std::shared_ptr<const SavedModel> model;
-  /// 0; or with the option `gate`, 3 if a gap exceeds the tolerance, else 4 if one is inconclusive.
+  /// 0; or with the option `gate`, 3 if a gap exceeds a limit, else 4 if one is inconclusive.
   int status = 0;
   /// The same as `json`, in types.
   std::shared_ptr<const TypedResult> typed;

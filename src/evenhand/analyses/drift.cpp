@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "evenhand/base/parallel.hpp"
+#include "evenhand/base/random.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/results/from_audit.hpp"
 #include "evenhand/stats/quantiles.hpp"
@@ -13,17 +14,20 @@ namespace {
 // A population stability index below this is customarily taken as no change.
 constexpr double kNotableIndex = 0.1;
 
-// Histograms of more rows than this are taken from an even sample of them, whose noise is far
+// Histograms of more rows than this are taken from a sample of them, whose noise is far
 // below a notable index.
 constexpr std::size_t kRowsProfiled = 32768;
 
+// No band has less than `least_share` of the rows, unless it has none.
 TrainingProfile::Histogram make_histogram(const Column& column, const Rows& rows,
-                                          const RowWeights& row_weights) {
+                                          const RowWeights& row_weights, double least_share) {
   Buffer<double> values = take(column.numbers, rows);
   double missing = 0;
   for (std::size_t row = 0; row < values.size(); ++row)
     missing += std::isnan(values[row]) ? or_one(row_weights.weight, row) : 0;
   missing /= total_weight(row_weights.weight, values.size());
+  if (missing < least_share) missing = 0;
+  const double least = least_share / (1 - missing);
   const Quantiles known(std::move(values), row_weights.weight, row_weights.people);
 
   TrainingProfile::Histogram histogram{column.name};
@@ -32,7 +36,7 @@ TrainingProfile::Histogram make_histogram(const Column& column, const Rows& rows
     // Just above the decile, so that a value which many share ends a band.
     const double decile = known.at(tenth / 10.0);
     const double share = known.share_up_to(decile);
-    if (share <= below) continue;
+    if (share <= below || share - below < least || (share < 1 && 1 - share < least)) continue;
     histogram.edges.push_back(std::nextafter(decile, kInfinity));
     histogram.shares.push_back((share - below) * (1 - missing));
     below = share;
@@ -69,8 +73,15 @@ std::vector<DriftResult::Share> compare_groups(const TrainingProfile::Division& 
   std::vector<Group> groups = then.groups;
   Vector shares(groups.size());
   const std::vector<std::int32_t> matched = match_groups(then.groups, grouping.groups);
+  const auto is_compared = [&](std::size_t at) {
+    return !then.hides_groups || std::cmp_less(matched[at], then.groups.size());
+  };
+  double total = 0;
+  for (std::size_t at = 0; at < grouping.size(); ++at)
+    total += is_compared(at) ? audit.groups[at].amount.weight : 0;
   for (std::size_t at = 0; at < grouping.size(); ++at) {
-    const double share = audit.groups[at].amount.weight / everybody.weight;
+    if (!is_compared(at)) continue;
+    const double share = audit.groups[at].amount.weight / total;
     if (std::cmp_less(matched[at], then.groups.size())) {
       shares[matched[at]] += share;
     } else {
@@ -120,8 +131,9 @@ std::vector<std::size_t> categorical_features(const Schema& schema) {
 }  // namespace
 
 TrainingProfile profile_training(const Model& model, const Subset& subset,
-                                 const Population& population, const Audit& audit) {
-  const Amount& everybody = audit.overall.amount;
+                                 const Population& population, const Audit& audit,
+                                 double min_cell) {
+  const Amount& everybody = audit.overall.units();
   TrainingProfile profile{std::round(everybody.people), everybody.effective()};
   for (std::size_t at = 0; at < audit.groupings.size(); ++at) {
     const GroupingAudit& seen = audit.groupings[at];
@@ -134,24 +146,42 @@ TrainingProfile profile_training(const Model& model, const Subset& subset,
     }
     for (const Gap& gap : population.control ? seen.pooled_gaps : seen.gaps) {
       const auto [value, low, high] = gap.widest.estimate.interval;
-      if (std::isfinite(high))
+      const auto is_large = [&](std::size_t group) {
+        return seen.groups[group].people() >= min_cell;
+      };
+      const bool may_tell =
+          gap.judges_small || !is_large(gap.widest.highest) || !is_large(gap.widest.lowest);
+      if (std::isfinite(high) && !may_tell)
         division.gaps.push_back({std::string(gap.criterion), value, low, high,
                                  keys_of(population.groupings[at].groups[gap.widest.highest])});
     }
   }
   std::vector<const Column*> numeric;
   for (const Input& input : model.inputs()) {
-    if (input.kind == Input::Kind::numbers) numeric.push_back(&subset.cohort().input(input.name));
+    const auto& features = model.schema->features();
+    const auto feature = std::ranges::find(features, input.name, &Feature::name);
+    const bool withheld = feature != features.end() && feature->withheld;
+    if (input.kind == Input::Kind::numbers && !withheld)
+      numeric.push_back(&subset.cohort().input(input.name));
   }
   if (model.scorer->reads_given_scores()) numeric.push_back(&subset.cohort().score);
-  Rows rows(std::min(subset.rows().size(), kRowsProfiled));
-  for (std::size_t at = 0; at < rows.size(); ++at)
-    rows[at] = subset.rows()[at * subset.rows().size() / rows.size()];
+  const Rows rows = take(subset.rows(), spread_sample(subset.rows().size(), kRowsProfiled));
   const RowWeights row_weights = subset.cohort().row_weights.take(rows);
   profile.histograms.resize(numeric.size());
   parallel_for(numeric.size(), [&](std::size_t at) {
-    profile.histograms[at] = make_histogram(*numeric[at], rows, row_weights);
+    profile.histograms[at] =
+        make_histogram(*numeric[at], rows, row_weights, min_cell / profile.people);
   });
+
+  if (!model.is_fitted_to_rows()) return profile;
+  const Cohort& cohort = subset.cohort();
+  const Buffer<std::uint64_t> hashes = hash_rows(cohort, *model.schema, subset.rows());
+  profile.rows = sketch_rows(hashes, population.persons, population.row_weights.people);
+  if (cohort.ids.name.empty()) return profile;
+  RowSketch& of_ids = profile.rows_with_ids;
+  of_ids = sketch_rows(with_ids(hashes, cohort.ids, subset.rows()), population.persons,
+                       population.row_weights.people);
+  of_ids.chance = std::max(of_ids.chance, chance_of_like_neighbour(hashes, population.persons));
   return profile;
 }
 
@@ -164,6 +194,19 @@ InputTally::InputTally(const TrainingProfile& profile, const Schema& schema,
 }
 
 void InputTally::add(const Cohort& batch) {
+  const auto keep = [](const RowSketch& sketch, const Buffer<std::uint64_t>& hashes,
+                       std::vector<std::uint64_t>& kept) {
+    std::ranges::copy_if(hashes, std::back_inserter(kept),
+                         [&](std::uint64_t hash) { return sketch.counts(hash); });
+  };
+  const bool by_id = !profile_->rows_with_ids.sums.empty() && !batch.ids.name.empty();
+  if (by_id || !profile_->rows.sums.empty()) {
+    const Rows rows = all_rows(batch.rows);
+    const Buffer<std::uint64_t> hashes = hash_rows(batch, *schema_, rows);
+    keep(profile_->rows, hashes, hashes_);
+    if (by_id) keep(profile_->rows_with_ids, with_ids(hashes, batch.ids, rows), hashes_with_ids_);
+  }
+
   auto weights = weights_.begin();
   for (const auto& histogram : profile_->histograms) {
     const Column& column =
@@ -189,12 +232,20 @@ void InputTally::add(const Cohort& batch) {
 void InputTally::add(const InputTally& other) {
   for (std::size_t at = 0; at < weights_.size(); ++at)
     add_scaled(weights_[at], 1, other.weights_[at]);
+  hashes_.insert(hashes_.end(), other.hashes_.begin(), other.hashes_.end());
+  hashes_with_ids_.insert(hashes_with_ids_.end(), other.hashes_with_ids_.begin(),
+                          other.hashes_with_ids_.end());
+}
+
+Overlap InputTally::overlap() const {
+  return std::max(find_overlap(profile_->rows, hashes_),
+                  find_overlap(profile_->rows_with_ids, hashes_with_ids_));
 }
 
 DriftResult InputTally::compare(const Population& population, const Audit& audit,
                                 double confidence) const {
   const TrainingProfile& profile = *profile_;
-  const Amount& everybody = audit.overall.amount;
+  const Amount& everybody = audit.overall.units();
   DriftResult drift{profile.people};
   for (std::size_t at = 0; at < population.groupings.size(); ++at) {
     const Grouping& grouping = population.groupings[at];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "evenhand/analyses/row_sketch.hpp"
 #include "evenhand/metrics/audit.hpp"
 #include "evenhand/models/subset.hpp"
 #include "evenhand/results/analysis_result.hpp"
@@ -21,6 +22,8 @@ struct TrainingProfile {
     std::vector<Group> groups;
     Vector shares;
     std::vector<GapSeen> gaps;
+    /// Whether there were further groups, too small to be named. The shares are then among these.
+    bool hides_groups = false;
   };
   /// A numeric input, or the score column: the shares in the bands of `band_of`.
   struct Histogram {
@@ -34,11 +37,14 @@ struct TrainingProfile {
   double effective_size = 0;
   std::vector<Division> divisions;
   std::vector<Histogram> histograms;
+  RowSketch rows;
+  RowSketch rows_with_ids;
 };
 
-/// Summarises the training rows of `subset`, whose audit is given.
+/// Summarises the training rows of `subset`, whose audit is given. No band of a histogram and no
+/// gap rests on fewer than `min_cell` people.
 TrainingProfile profile_training(const Model& model, const Subset& subset,
-                                 const Population& population, const Audit& audit);
+                                 const Population& population, const Audit& audit, double min_cell);
 
 /// A later cohort's inputs, in the bands and categories of the training rows.
 class InputTally {
@@ -53,12 +59,18 @@ class InputTally {
   /// How the cohort differs from the training rows in its groups, its inputs and its gaps.
   DriftResult compare(const Population& population, const Audit& audit, double confidence) const;
 
+  /// Whether the cohort holds the training rows.
+  Overlap overlap() const;
+
  private:
   const TrainingProfile* profile_;
   const Schema* schema_;
   std::string_view score_column_;
   /// The profile's histograms, and then the categorical features with a last bin for new values.
   std::vector<Vector> weights_;
+  /// Those that the profile's two sketches count.
+  std::vector<std::uint64_t> hashes_;
+  std::vector<std::uint64_t> hashes_with_ids_;
 };
 
 }  // namespace evenhand

@@ -25,10 +25,16 @@ Evidence::Evidence(const Cohort& whole, const std::vector<std::string>& features
                    double level, std::uint32_t seed)
     : binned(features.size()), names(std::move(value_names)), confidence(level) {
   Rows rows = numpy_permutation(whole.rows, seed);
+  // One row of each person, so that intervals and counts are of people.
+  const Buffer<std::int32_t> persons = number_people(whole.ids);
+  std::vector<char> taken(persons.size());
+  std::erase_if(rows, [&](auto row) {
+    return !persons.empty() && std::exchange(taken[persons[row]], 1) != 0;
+  });
   rows.resize(std::min(rows.size(), kRowsExamined));
   std::ranges::sort(rows);
   cohort = whole.take(rows);
-  halves = split_rows(rows.size(), 0.5, seed, number_people(cohort.ids));
+  halves = split_rows(rows.size(), 0.5, seed, {});
   parallel_for(binned.size(), [&](std::size_t at) {
     binned[at] = bin_column(cohort.input(features[at]), kEvidenceBins);
   });

@@ -18,15 +18,21 @@ void add_missing_values(AuditResult& audit, const Cohort& cohort, const Populati
       lacks[row] = missing ? 1 : 0;
     }
     if (std::ranges::count(lacks, 1.0) == 0) continue;
-    const auto add = [&](SliceResult& slice, const Confusion& counts) {
-      const Figure share = figure_of(rate_measure(kBaseRate, counts, "").estimate(confidence));
-      slice.missing.emplace_back(column.name, MissingResult{share, counts.in(kPositives).people});
+    const Population lacking{.classes = Classes(2),
+                             .rows = cohort.rows,
+                             .labels = std::move(lacks),
+                             .row_weights = cohort.row_weights,
+                             .persons = population.persons};
+    const Outcomes none;
+    const Slicer slicer(lacking, none);
+    const auto add = [&](SliceResult& result, const Slice& slice) {
+      const Figure share = figure_of(slice.find(kBaseRate.name)->estimate(confidence));
+      result.missing.emplace_back(column.name, MissingResult{share, slice.people_in(kPositives)});
     };
-    add(audit.overall, tally_decisions(cohort.rows, {}, 1, lacks, {}, cohort.row_weights)[0]);
+    add(audit.overall, slicer.slices({}, 1)[0]);
     for (std::size_t at = 0; at < population.groupings.size(); ++at) {
       const Grouping& grouping = population.groupings[at];
-      const std::vector<Confusion> groups = tally_decisions(
-          cohort.rows, grouping.codes, grouping.size(), lacks, {}, cohort.row_weights);
+      const std::vector<Slice> groups = slicer.slices(grouping.codes, grouping.size());
       for (std::size_t group = 0; group < groups.size(); ++group)
         add(audit.groupings[at].groups[group], groups[group]);
     }

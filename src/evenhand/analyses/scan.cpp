@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "evenhand/base/parallel.hpp"
 #include "evenhand/base/random.hpp"
@@ -258,28 +259,58 @@ struct Sides {
 };
 
 Sides measure_sides(const std::vector<Condition>& conditions, const Harm& harm,
-                    const std::vector<Binned>& columns, bool real) {
+                    const std::vector<Binned>& columns, const Population& population) {
+  const bool real = population.task == Task::regression;
+  Buffer<std::int32_t> persons;
+  Buffer<std::int32_t> sides;
+  Buffer<double> harms;
+  RowWeights weights;
   std::array<MeanTally, 2> means;
   std::array<Confusion, 2> counts;
   for (const Case& each : harm.halves[1]) {
     const int side = meets(conditions, columns, each.row) ? 1 : 0;
     means[side].add(each.harm, each.amount);
     counts[side].by_cell[each.harm > 0 ? kFn : kTp].add(each.amount);
+    if (population.persons.empty()) continue;
+    persons.push_back(population.persons[each.row]);
+    sides.push_back(side);
+    harms.push_back(each.harm);
+    weights.weight.push_back(each.amount.weight);
   }
+  if (!persons.empty())
+    std::ranges::copy(PersonCells(persons, sides).tally_means(harms, weights, 2), means.begin());
 
   const auto measure = [&](int side) {
-    return real ? loss_measure(harm.metric, means[side]) : rate_measure(kFnr, counts[side], "");
+    if (real) return loss_measure(harm.metric, means[side]);
+    const Measure of_rows = rate_measure(kFnr, counts[side], "");
+    // A person's rows are taken to be alike, and so count as one.
+    const bool by_person = !persons.empty() && of_rows.defined();
+    return by_person ? rate_measure(kFnr.name, of_rows.value, means[side].amount().effective())
+                     : of_rows;
   };
   return {measure(0), measure(1), means[1].amount().people};
+}
+
+double people_who_meet(const std::vector<Condition>& conditions, const std::vector<Binned>& columns,
+                       const Population& population) {
+  std::set<std::int32_t> persons;
+  double people = 0;
+  for (std::size_t row = 0; row < population.rows; ++row) {
+    if (!meets(conditions, columns, row)) continue;
+    people += or_one(population.row_weights.people, row);
+    if (!population.persons.empty()) persons.insert(population.persons[row]);
+  }
+  return population.persons.empty() ? people : persons.size();
 }
 
 }  // namespace
 
 ScanResult scan_subgroups(const Population& population, Values decisions,
-                          const std::vector<Binned>& columns, const Names& names, Codes people,
+                          const std::vector<Binned>& columns, const Names& names,
                           const Criterion& criterion, const AuditSettings& settings) {
-  const std::vector<Harm> harms = find_harms(population, decisions, criterion,
-                                             searching_shares(population, people, settings.seed));
+  const std::vector<Harm> harms =
+      find_harms(population, decisions, criterion,
+                 searching_shares(population, population.persons, settings.seed));
   // The tail is split as if every place on the list were filled, so a lone guess gets no favour.
   const double tail = tail_for_pairs(settings.confidence, kMostTested * harms.size());
   ScanResult scan{.columns = columns.size()};
@@ -288,7 +319,7 @@ ScanResult scan_subgroups(const Population& population, Values decisions,
     for (const Hypothesis& guess : SubgroupSearch(harm.halves[0], columns).run()) {
       ++scan.tested;
       const auto [outside, inside, confirming_people] =
-          measure_sides(guess.conditions, harm, columns, population.task == Task::regression);
+          measure_sides(guess.conditions, harm, columns, population);
       if (!inside.defined() || !outside.defined()) continue;
       const Interval excess = difference(inside.limits(tail, true), outside.limits(tail, true));
       if (!(excess.low > 0)) continue;
@@ -299,10 +330,7 @@ ScanResult scan_subgroups(const Population& population, Values decisions,
                                     .inside = figure_of(inside.estimate(settings.confidence)),
                                     .outside = figure_of(outside.estimate(settings.confidence)),
                                     .excess = figure_of(excess)};
-      for (std::size_t row = 0; row < population.rows; ++row) {
-        if (meets(guess.conditions, columns, row))
-          subgroup.people += or_one(population.row_weights.people, row);
-      }
+      subgroup.people = people_who_meet(guess.conditions, columns, population);
       std::vector<std::string> texts;
       for (const auto& [column, first, last] : guess.conditions) {
         texts.push_back(columns[column].describe(first, last, names));

@@ -78,6 +78,17 @@ std::int64_t Random::hypergeometric(std::int64_t total, std::int64_t marked, std
   return static_cast<std::int64_t>(mode);
 }
 
+Rows spread_sample(std::size_t count, std::size_t most) {
+  if (count <= most) return all_rows(count);
+  Random random(0, "spread sample");
+  Rows rows(most);
+  for (std::size_t at = 0; at < most; ++at) {
+    const std::size_t begin = at * count / most;
+    rows[at] = begin + random.below((at + 1) * count / most - begin);
+  }
+  return rows;
+}
+
 Rows numpy_permutation(std::size_t count, std::uint32_t seed) {
   boost::random::mt19937 twister(seed);
   Rows order = all_rows(count);

@@ -40,6 +40,10 @@ class Random {
   std::uint64_t counter_ = 0;
 };
 
+/// At most `most` of `count` rows, rising: one at random from each of as many equal stretches. Rows
+/// at even steps would fall in with any pattern of the file.
+Rows spread_sample(std::size_t count, std::size_t most);
+
 /// NumPy's `RandomState(seed).permutation(count)`.
 Rows numpy_permutation(std::size_t count, std::uint32_t seed);
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/text.hpp"
@@ -70,11 +72,18 @@ RowWeights row_weights_of(const Buffer<double>& weights, Buffer<double> counts) 
 
 BatchReader::BatchReader(const Source& source, const Roles& roles, const std::vector<Input>& inputs,
                          Keep keep)
-    : source_(source), keep_(keep), summed_(roles.summed) {
+    : source_(source),
+      keep_(keep),
+      summed_(roles.summed),
+      lower_is_positive_(roles.lower_is_positive) {
   using enum Input::Kind;
   for (const auto& exclusion : roles.exclude) {
     const auto [name, value] = split_assignment(exclusion, "exclude", source.names());
     add({Use::exclusion, name, words, {}, value}, OptionName{"exclude"});
+  }
+  for (const auto& kept : roles.only) {
+    const auto [name, value] = split_assignment(kept, "only", source.names());
+    add({Use::only, name, words, {}, value}, OptionName{"only"});
   }
   for (const auto& input : inputs)
     add({Use::input, input.name, input.kind}, phrase("A feature is missing"));
@@ -83,7 +92,7 @@ BatchReader::BatchReader(const Source& source, const Roles& roles, const std::ve
     add({use, name, edges.empty() ? words : numbers, edges}, OptionName{option});
   };
   for (const auto& group : roles.groups) add_divider(Use::group, group, "group");
-  add_divider(Use::control, roles.control, "control");
+  for (const auto& control : roles.controls) add_divider(Use::control, control, "control");
   const Input::Kind outcome = roles.task == Task::regression ? numbers : words;
   add({Use::label, roles.label, outcome}, OptionName{"label"});
   add({Use::prediction, roles.prediction, outcome}, OptionName{"prediction"});
@@ -106,11 +115,36 @@ void BatchReader::add(Slot slot, const Message& asker) {
 void BatchReader::apply_exclusions(Batch& batch, BatchCohort& result) const {
   for (std::size_t at = 0; at < slots_.size() && slots_[at].use == Use::exclusion; ++at) {
     const Column& column = batch.columns[at];
-    const auto code = find_level(column.levels, slots_[at].excluded_value);
+    const auto code = find_level(column.levels, slots_[at].value);
     result.exclusion_seen.push_back(code ? 1 : 0);
     if (!code) continue;
-    leave_out(batch, result, fmt::format("{}={}", slots_[at].name, slots_[at].excluded_value),
+    leave_out(batch, result, fmt::format("{}={}", slots_[at].name, slots_[at].value),
               [&](std::size_t row) { return column.codes[row] == *code; });
+  }
+}
+
+// Several values of one column are alternatives, and several columns must all agree.
+void BatchReader::keep_only(Batch& batch, BatchCohort& result) const {
+  struct Kept {
+    std::size_t column;
+    std::vector<std::string> values;
+    std::set<std::int32_t> codes;
+  };
+  std::map<std::string, Kept> by_name;
+  for (std::size_t at = 0; at < slots_.size(); ++at) {
+    if (slots_[at].use != Use::only) continue;
+    Kept& kept = by_name.try_emplace(slots_[at].name, Kept{at}).first->second;
+    const auto code = find_level(batch.columns[kept.column].levels, slots_[at].value);
+    result.exclusion_seen.push_back(code ? 1 : 0);
+    kept.values.push_back(slots_[at].value);
+    if (code) kept.codes.insert(*code);
+  }
+  for (const auto& entry : by_name) {
+    const Kept& kept = entry.second;
+    leave_out(batch, result, fmt::format("not {}={}", entry.first, join(kept.values, " or ")),
+              [&](std::size_t row) {
+                return !kept.codes.contains(batch.columns[kept.column].codes[row]);
+              });
   }
 }
 
@@ -124,6 +158,9 @@ void BatchReader::convert(Column& column, const Slot& slot) const {
       "{@categorical}.");
   static const Message kNoAdvice;
   require_numbers(column, source_, slot.use == Use::input ? kAdvice : kNoAdvice);
+  if (slot.use == Use::score && lower_is_positive_) {
+    for (double& score : column.numbers) score = -score;
+  }
   if (!slot.edges.empty()) cut_into_bands(column, slot.edges);
   if (slot.use == Use::weight || slot.use == Use::count)
     check_amounts(column, slot.use == Use::count);
@@ -158,6 +195,7 @@ BatchCohort BatchReader::read(Batch batch) const {
   batch.columns.resize(slots_.size());
   result.row_counts.read = total_weight(result.cohort.merged_rows, batch.rows);
   apply_exclusions(batch, result);
+  keep_only(batch, result);
   at_batch_positions(result, [&] {
     for (std::size_t at = 0; at < slots_.size(); ++at) convert(batch.columns[at], slots_[at]);
   });
@@ -170,6 +208,7 @@ BatchCohort BatchReader::read(Batch batch) const {
     Column& column = batch.columns[at];
     switch (slots_[at].use) {
       case Use::exclusion:
+      case Use::only:
         break;
       case Use::input:
         cohort.inputs.push_back(std::move(column));
@@ -178,7 +217,7 @@ BatchCohort BatchReader::read(Batch batch) const {
         cohort.groups.push_back(std::move(column));
         break;
       case Use::control:
-        cohort.control = std::move(column);
+        cohort.controls.push_back(std::move(column));
         break;
       case Use::label:
         cohort.label = std::move(column);

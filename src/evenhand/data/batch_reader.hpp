@@ -14,7 +14,7 @@ struct BatchCohort {
   RowCounts row_counts;
   /// Each row's position in the batch; empty if none was left out.
   Rows positions;
-  /// For each `--exclude`, whether its value occurs.
+  /// For each value of `Roles::exclude` and then of `Roles::only`, whether its value occurs.
   std::vector<char> exclusion_seen;
 };
 
@@ -33,23 +33,37 @@ class BatchReader {
   BatchCohort read(Batch batch) const;
 
  private:
-  enum class Use { exclusion, input, group, control, label, prediction, score, weight, count };
+  enum class Use {
+    exclusion,
+    only,
+    input,
+    group,
+    control,
+    label,
+    prediction,
+    score,
+    weight,
+    count
+  };
   struct Slot {
     Use use;
     std::string name;
     Input::Kind kind;
     std::vector<double> edges;
-    std::string excluded_value;
+    /// The one that rows are left out or kept for.
+    std::string value;
   };
 
   void add(Slot slot, const Message& asker);
   void apply_exclusions(Batch& batch, BatchCohort& result) const;
+  void keep_only(Batch& batch, BatchCohort& result) const;
   void convert(Column& column, const Slot& slot) const;
   void drop_unusable_rows(Batch& batch, BatchCohort& result) const;
 
   const Source& source_;
   Keep keep_;
   bool summed_;
+  bool lower_is_positive_;
   Request request_;
   /// One for each requested column, apart from the totals of cells, which come last.
   std::vector<Slot> slots_;

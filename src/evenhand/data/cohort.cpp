@@ -44,10 +44,10 @@ RowWeights RowWeights::merge(Codes codes, std::size_t count) const {
 
 std::vector<Column*> Cohort::columns() {
   std::vector<Column*> present;
-  for (auto* list : {&inputs, &groups}) {
+  for (auto* list : {&inputs, &groups, &controls}) {
     for (Column& column : *list) present.push_back(&column);
   }
-  for (Column* column : {&control, &label, &prediction, &score}) {
+  for (Column* column : {&label, &prediction, &score}) {
     if (!column->name.empty()) present.push_back(column);
   }
   return present;
@@ -65,8 +65,8 @@ Cohort Cohort::take(const Rows& selected) const {
   Cohort taken{selected.size()};
   for (const Column& column : inputs) taken.inputs.push_back(column.take(selected));
   for (const Column& column : groups) taken.groups.push_back(column.take(selected));
-  for (const auto member :
-       {&Cohort::control, &Cohort::label, &Cohort::prediction, &Cohort::score}) {
+  for (const Column& column : controls) taken.controls.push_back(column.take(selected));
+  for (const auto member : {&Cohort::label, &Cohort::prediction, &Cohort::score}) {
     taken.*member = (this->*member).take(selected);
   }
   taken.row_weights = row_weights.take(selected);
@@ -93,6 +93,10 @@ Rows break_up(Cohort& cohort, double most) {
   }
   row_weights.people = most == 1 ? Buffer<double>() : std::move(sizes);
   if (!row_weights.sampled()) row_weights.weight = row_weights.people;
+  if (most == 1) return origins;
+  // A lot is held out as a whole, so it is one draw.
+  row_weights.squares = row_weights.weight;
+  for (double& square : row_weights.squares) square *= square;
   return origins;
 }
 

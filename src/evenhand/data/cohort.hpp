@@ -30,7 +30,7 @@ struct Cohort {
   /// Features, and any other column that a decision rule reads.
   std::vector<Column> inputs;
   std::vector<Column> groups;
-  Column control;
+  std::vector<Column> controls;
   Column label;
   Column prediction;
   Column score;

@@ -60,7 +60,8 @@ void check_limits(const Cohort& cohort) {
   }
 
   for (const Column& group : cohort.groups) check(group, limits::kGroups, "groups", kUseBands);
-  check(cohort.control, limits::kGroups, "groups", kUseBands);
+  for (const Column& control : cohort.controls)
+    check(control, limits::kGroups, "groups", kUseBands);
   if (cohort.rows > limits::kRows)
     throw InputError("over_limit", "More than {} rows cannot be held.", count_text(limits::kRows));
 }
@@ -79,7 +80,7 @@ Pass read_once(Source& source, const Roles& roles, const GatherPlan& plan) {
   Pass pass{CohortBuilder(plan.condensed, std::min(source.expected_rows(), kMostReserved)),
             {},
             std::vector<CellCensus>(plan.inputs.size()),
-            std::vector<char>(roles.exclude.size())};
+            std::vector<char>(roles.exclude.size() + roles.only.size())};
   for_each_batch(source, reader.request(), [&](Batch&& batch) -> InOrder {
     auto part = std::make_shared<BatchCohort>(reader.read(std::move(batch)));
     std::vector<CellCensus> census(plan.inputs.size());
@@ -93,7 +94,7 @@ Pass read_once(Source& source, const Roles& roles, const GatherPlan& plan) {
     return [&, part, census, digested] {
       pass.row_counts.add(part->row_counts);
       for (std::size_t at = 0; at < census.size(); ++at) pass.census[at].add(census[at]);
-      for (std::size_t at = 0; at < roles.exclude.size(); ++at) {
+      for (std::size_t at = 0; at < pass.exclusion_seen.size(); ++at) {
         pass.exclusion_seen[at] |= part->exclusion_seen[at];
       }
       if (part->cohort.rows == 0) return;
@@ -117,19 +118,19 @@ bool settle_kinds(std::vector<Input>& inputs, const std::vector<CellCensus>& cen
   return consistent;
 }
 
-[[noreturn]] void reject_exclusion(Source& source, const std::string& exclusion) {
-  const auto [name, value] = split_assignment(exclusion, "exclude", source.names());
+[[noreturn]] void reject_exclusion(Source& source, const std::string& exclusion,
+                                   std::string_view option) {
+  const auto [name, value] = split_assignment(exclusion, option, source.names());
   LevelIndex values;
-  for_each_batch(source,
-                 {{{find_column(source.names(), name, OptionName{"exclude"}), ReadAs::words}}},
+  for_each_batch(source, {{{find_column(source.names(), name, OptionName{option}), ReadAs::words}}},
                  [&](Batch&& batch) -> InOrder {
                    return [&, levels = std::move(batch).columns[0].levels] {
                      if (values.levels().size() > limits::kGroups) return;
                      for (const Level& level : levels) values.code(level);
                    };
                  });
-  throw InputError("unknown_value", "{@exclude}: column {} has no value {}. {}", quote(name),
-                   quote(value), nearest(value, level_texts(values.levels())));
+  throw InputError("unknown_value", "{}: column {} has no value {}. {}", OptionName{option},
+                   quote(name), quote(value), nearest(value, level_texts(values.levels())));
 }
 
 void settle_all_levels(Cohort& cohort) {
@@ -201,13 +202,18 @@ Gathered gather(Source& source, Source* second, const Roles& roles, GatherPlan p
     pass = {CohortBuilder(plan.condensed)};
     pass = read_once(source, roles, plan);
   }
+  // A misspelt value leaves no row, and is the better thing to say.
+  for (std::size_t at = 0; at < roles.only.size() && pass.row_counts.read > 0; ++at) {
+    if (pass.exclusion_seen[roles.exclude.size() + at] == 0)
+      reject_exclusion(source, roles.only[at], "only");
+  }
   Gathered result;
   result.cohort = finish_pass(pass, source, result);
   result.first_source_rows = result.cohort.rows;
 
   if (second != nullptr) {
     Pass more = read_once(*second, roles, plan);
-    for (std::size_t at = 0; at < roles.exclude.size(); ++at) {
+    for (std::size_t at = 0; at < pass.exclusion_seen.size(); ++at) {
       pass.exclusion_seen[at] |= more.exclusion_seen[at];
     }
     CohortBuilder both(false);
@@ -217,7 +223,7 @@ Gathered gather(Source& source, Source* second, const Roles& roles, GatherPlan p
     settle_all_levels(result.cohort);
   }
   for (std::size_t at = 0; at < roles.exclude.size(); ++at) {
-    if (pass.exclusion_seen[at] == 0) reject_exclusion(source, roles.exclude[at]);
+    if (pass.exclusion_seen[at] == 0) reject_exclusion(source, roles.exclude[at], "exclude");
   }
   std::ranges::sort(result.row_counts.excluded);  // the order of discovery depends on the batches
   return result;

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <deque>
 #include <map>
 
 #include "evenhand/base/error.hpp"
@@ -65,8 +67,15 @@ void cut_into_bands(Column& column, const std::vector<double>& edges) {
   column = std::move(banded);
 }
 
-Names::Names(const std::vector<std::string>& assignments) {
-  for (const auto& assignment : assignments) {
+Names::Names(const Roles& roles) {
+  for (const auto& [keys, list] :
+       {std::pair(&unknown_, &roles.unknown), std::pair(&protected_, &roles.protect)}) {
+    for (const auto& assignment : *list) {
+      const auto [column, value] = split_assignment(assignment, "group", roles.groups);
+      (*keys)[column].insert(value_key(value));
+    }
+  }
+  for (const auto& assignment : roles.names) {
     const auto [column, rest] = split_assignment(assignment, "names");
     for (const auto& pair : split(rest, ',')) {
       const std::size_t colon = pair.find(':');
@@ -97,7 +106,99 @@ std::string Names::in_prose(const std::string& column, const Level& level) const
   return bare && !named ? fmt::format("{} {}", column, of(column, level)) : of(column, level);
 }
 
+// By its value or by its name. A merged value stands for each of those that have its name.
+bool Names::is_among(const Keys& keys, const std::string& column, const Level& level) const {
+  const auto own = keys.find(column);
+  if (own == keys.end()) return false;
+  const std::string name = value_key(of(column, level));
+  return std::ranges::any_of(own->second, [&](const std::string& key) {
+    return key == level.key || value_key(of(column, {key, key})) == name;
+  });
+}
+
+bool Names::is_unknown(const std::string& column, const Level& level) const {
+  constexpr std::array<std::string_view, 24> kWords = {"?",
+                                                       "unknown",
+                                                       "not known",
+                                                       "not reported",
+                                                       "unreported",
+                                                       "not stated",
+                                                       "not specified",
+                                                       "unspecified",
+                                                       "not disclosed",
+                                                       "undisclosed",
+                                                       "not provided",
+                                                       "not recorded",
+                                                       "not answered",
+                                                       "no answer",
+                                                       "no response",
+                                                       "missing",
+                                                       "refused",
+                                                       "declined",
+                                                       "decline to state",
+                                                       "declined to state",
+                                                       "decline to answer",
+                                                       "declined to answer",
+                                                       "prefer not to say",
+                                                       "prefer not to answer"};
+  return level.missing() || is_among(unknown_, column, level) ||
+         std::ranges::count(kWords, value_key(of(column, level))) > 0;
+}
+
+bool Names::is_protected(const std::string& column, const Level& level) const {
+  return is_among(protected_, column, level);
+}
+
+void Names::merge_into(const std::string& column, std::vector<Level> levels) {
+  fixed_levels_[column] = std::move(levels);
+}
+
+std::vector<Level> Names::merged_levels(const Column& column) const {
+  const auto given = names_.find(column.name);
+  if (given == names_.end()) return {};
+  const auto name_key = [&](const Level& level) { return value_key(of(column.name, level)); };
+  std::vector<Level> levels = column.levels;
+  if (const auto fixed = fixed_levels_.find(column.name); fixed != fixed_levels_.end()) {
+    for (Level& level : levels) {
+      const auto namesake = std::ranges::find(fixed->second, name_key(level), name_key);
+      if (namesake != fixed->second.end()) level = *namesake;
+    }
+    return levels;
+  }
+  // How many values have each name. One that is spelt as the name has it too.
+  std::map<std::string, int> holders;
+  for (const auto& [key, name] : given->second) ++holders[value_key(name)];
+  for (const Level& level : levels) {
+    if (!given->second.contains(level.key) && holders.contains(level.key)) ++holders[level.key];
+  }
+  if (std::ranges::all_of(holders, [](const auto& entry) { return entry.second == 1; })) return {};
+  for (Level& level : levels) {
+    if (holders[name_key(level)] > 1) level = {of(column.name, level), name_key(level)};
+  }
+  return levels;
+}
+
+std::optional<Column> Names::merged(const Column& column) const {
+  LevelIndex index;
+  std::vector<std::int32_t> new_codes;
+  for (const Level& level : merged_levels(column)) new_codes.push_back(index.code(level));
+  if (new_codes.empty()) return std::nullopt;
+  Column joined{column.name, false, {}, column.codes, index.levels()};
+  recode(joined.codes, new_codes);
+  return joined;
+}
+
 void Names::check(const Column& column) const {
+  if (const auto wanted = protected_.find(column.name); wanted != protected_.end()) {
+    for (const std::string& key : wanted->second) {
+      const Keys one = {{column.name, {key}}};
+      if (std::ranges::any_of(column.levels,
+                              [&](auto& level) { return is_among(one, column.name, level); }))
+        continue;
+      throw InputError("unknown_value", "{@protect}: column {} has no value {}. {}",
+                       quote(column.name), quote(key), nearest(key, level_texts(column.levels)));
+    }
+  }
   const auto given = names_.find(column.name);
   if (given == names_.end() || column.numeric) return;
   if (std::ranges::any_of(column.levels,
@@ -155,7 +256,11 @@ Combinations combine_codes(const std::vector<const Column*>& columns, std::size_
   return found;
 }
 
-Grouping intersect(const std::vector<const Column*>& columns, const Names& names) {
+Grouping intersect(std::vector<const Column*> columns, const Names& names) {
+  std::deque<Column> merged;
+  for (const Column*& column : columns) {
+    if (auto joined = names.merged(*column)) column = &merged.emplace_back(std::move(*joined));
+  }
   Combinations found = combine_codes(columns, columns.front()->size());
   Grouping grouping{{}, {}, std::move(found.codes)};
   for (const Column* column : columns) grouping.columns.push_back(column->name);
@@ -172,6 +277,8 @@ Grouping intersect(const std::vector<const Column*>& columns, const Names& names
     for (const Column* column : columns) {
       group.values.push_back(column->levels[column->codes[row]]);
       parts.push_back(names.in_prose(column->name, group.values.back()));
+      group.unknown |= names.is_unknown(column->name, group.values.back());
+      group.is_protected |= names.is_protected(column->name, group.values.back());
     }
     group.name = join(parts, ", ");
   }

@@ -14,21 +14,24 @@
 namespace evenhand {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, std::string Roles::*>, 7> kSingleRoles = {{
+constexpr std::array<std::pair<std::string_view, std::string Roles::*>, 6> kSingleRoles = {{
     {"label", &Roles::label},
     {"prediction", &Roles::prediction},
     {"score", &Roles::score},
     {"weight", &Roles::weight},
     {"count", &Roles::count},
     {"id", &Roles::id},
-    {"control", &Roles::control},
+
 }};
 
-constexpr std::array<std::pair<std::string_view, std::vector<std::string> Roles::*>, 3>
+constexpr std::array<std::pair<std::string_view, std::vector<std::string> Roles::*>, 6>
     kAssignments = {{
         {"bands", &Roles::bands},
         {"names", &Roles::names},
         {"exclude", &Roles::exclude},
+        {"only", &Roles::only},
+        {"unknown", &Roles::unknown},
+        {"protect", &Roles::protect},
     }};
 
 void resolve_list(std::vector<std::string>& list, const std::vector<std::string>& columns,
@@ -85,8 +88,8 @@ std::vector<std::string> named_columns(const Roles& roles) {
   for (const auto& [option, list] : kAssignments) {
     for (const auto& text : roles.*list) named.insert(split_assignment(text, option).column);
   }
-  for (const auto* list :
-       {&roles.groups, &roles.remedy_groups, &roles.features, &roles.ignore, &roles.categorical}) {
+  for (const auto* list : {&roles.groups, &roles.controls, &roles.remedy_groups, &roles.features,
+                           &roles.ignore, &roles.categorical}) {
     for (const auto& name : *list) {
       if (name.find('*') == std::string::npos) named.insert(name);
     }
@@ -102,8 +105,14 @@ Roles resolve_roles(Roles roles, const std::vector<std::string>& columns) {
     if (std::ranges::count(roles.groups, column) == 0) roles.groups.push_back(column);
   }
 
+  resolve_list(roles.controls, columns, "control");
   std::map<std::string, std::string_view> role_of;
   for (const auto& column : roles.groups) role_of[column] = "group";
+  for (const auto& column : roles.controls) {
+    if (!role_of.emplace(column, "control").second)
+      throw InputError("conflicting_options", "Column {} cannot be both {@group} and {@control}.",
+                       quote(column));
+  }
   for (const auto& [option, role] : kSingleRoles) {
     std::string& name = roles.*role;
     if (name.empty()) continue;
@@ -120,8 +129,11 @@ Roles resolve_roles(Roles roles, const std::vector<std::string>& columns) {
     for (auto& text : roles.*list) {
       const auto [name, rest] = split_assignment(text, option, columns);
       const std::string& column = columns[find_column(columns, name, OptionName{option})];
-      if (option == "bands" && column != roles.control &&
-          std::ranges::count(roles.groups, column) == 0) {
+      const bool is_group = std::ranges::count(roles.groups, column) > 0;
+      if (!is_group && (option == "unknown" || option == "protect"))
+        throw InputError("conflicting_options", "{}: {} is not a {@group} column.",
+                         OptionName{option}, quote(column));
+      if (option == "bands" && !is_group && std::ranges::count(roles.controls, column) == 0) {
         throw InputError("conflicting_options",
                          "{@bands}: {} is not a {@group} or {@control} column.", quote(column));
       }
@@ -140,17 +152,16 @@ std::vector<Input> choose_features(const Roles& roles, const std::vector<std::st
     if (column.empty()) continue;
     const bool named = std::ranges::any_of(
         roles.features, [&](const std::string& feature) { return fold(feature) == fold(column); });
-    if (named && option != "control" && option != "score") {
+    if (named && option != "score") {
       throw InputError("conflicting_options", "Column {} cannot be both {} and {@feature}.",
                        quote(column), OptionName{option});
     }
     if (!named) barred.insert(column);
   }
-  // A wildcard never brings in a group column: using one to decide has to be deliberate.
-  for (const auto& group : roles.groups) {
-    if (std::ranges::none_of(roles.features,
-                             [&](auto& name) { return fold(name) == fold(group); })) {
-      barred.insert(group);
+  // A wildcard never brings in a group or a control: using one to decide has to be deliberate.
+  for (const auto* list : {&roles.groups, &roles.controls}) {
+    for (const auto& column : *list) {
+      if (std::ranges::count(roles.features, fold(column), fold) == 0) barred.insert(column);
     }
   }
   if (roles.features.empty() && std::ranges::count(columns, "") > 0) {

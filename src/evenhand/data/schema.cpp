@@ -1,6 +1,10 @@
 #include "evenhand/data/schema.hpp"
 
+#include <algorithm>
+
 namespace evenhand {
+
+bool Feature::pools_rare() const { return !levels.empty() && levels.back().key == kRareLevel.key; }
 
 Schema::Schema(std::vector<Feature> features)
     : features_(std::move(features)), level_positions_(features_.size()) {
@@ -22,7 +26,19 @@ std::vector<std::int32_t> Schema::match_levels(std::size_t feature, const Column
   for (const Level& level : column.levels) {
     std::int32_t position = position_of(level.key);
     if (position < 0 && means_missing(level.text)) position = position_of("");
+    if (position < 0) position = position_of(kRareLevel.key);
     matched.push_back(position);
+  }
+  return matched;
+}
+
+std::vector<std::int32_t> Schema::scored_levels(std::size_t feature, const Column& column) const {
+  std::vector<std::int32_t> matched = match_levels(feature, column);
+  const auto& shares = features_[feature].shares;
+  if (features_[feature].hides_rare && !shares.empty()) {
+    const auto commonest =
+        static_cast<std::int32_t>(std::ranges::max_element(shares) - shares.begin());
+    std::ranges::replace(matched, -1, commonest);
   }
   return matched;
 }

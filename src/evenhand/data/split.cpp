@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory_resource>
 #include <unordered_map>
 
 #include "evenhand/base/error.hpp"
@@ -17,18 +18,55 @@ Split hold_out(std::size_t rows, const Predicate& held) {
 
 }  // namespace
 
+namespace {
+
+Buffer<std::int32_t> number_by_integer(const Buffer<std::int64_t>& ids) {
+  Buffer<std::int32_t> people(ids.size());
+  const auto [least, most] = std::ranges::minmax(ids);
+  const auto offset = [from = least](std::int64_t id) {
+    return static_cast<std::uint64_t>(id) - static_cast<std::uint64_t>(from);
+  };
+  // Ids mostly come from a counter, and then a table of their whole range is the quickest.
+  std::vector<std::int32_t> table(offset(most) / 4 < ids.size() ? offset(most) + 1 : 0, -1);
+  std::pmr::monotonic_buffer_resource memory;
+  std::pmr::unordered_map<std::int64_t, std::int32_t> known(table.empty() ? ids.size() : 0,
+                                                            &memory);
+  std::int32_t count = 0;
+  for (std::size_t row = 0; row < ids.size(); ++row) {
+    std::int32_t& person =
+        table.empty() ? known.try_emplace(ids[row], -1).first->second : table[offset(ids[row])];
+    if (person < 0) person = count++;
+    people[row] = person;
+  }
+  return people;
+}
+
+// Each row without an id is a person of its own.
+Buffer<std::int32_t> number_by_text(const Identifiers& ids) {
+  constexpr std::int32_t kNoId = -1;
+  Buffer<std::int32_t> people(ids.size());
+  std::pmr::monotonic_buffer_resource memory;
+  std::pmr::unordered_map<std::string_view, std::int32_t> known(ids.size(), &memory);
+  std::int32_t count = 0;
+  for (std::size_t row = 0; row < ids.size(); ++row) {
+    const std::size_t begin = row == 0 ? 0 : ids.ends[row - 1];
+    const std::string_view id = std::string_view(ids.letters).substr(begin, ids.ends[row] - begin);
+    const auto [entry, is_new] = known.try_emplace(id, count);
+    if (is_new && means_missing(id)) entry->second = kNoId;
+    people[row] = entry->second == kNoId ? count : entry->second;
+    if (people[row] == count) ++count;
+  }
+  return people;
+}
+
+}  // namespace
+
 Buffer<std::int32_t> number_people(const Identifiers& ids) {
   const auto not_rising = std::ranges::adjacent_find(ids.numbers, std::greater_equal());
   if (ids.whole_numbers && not_rising == ids.numbers.end()) return {};
-  Buffer<std::int32_t> people(ids.size());
-  std::unordered_map<std::string, std::int32_t> known(ids.size());
-  std::int32_t count = 0;
-  for (std::size_t row = 0; row < ids.size(); ++row) {
-    const std::string id = ids.text(row);
-    people[row] = means_missing(id) ? count : known.try_emplace(id, count).first->second;
-    if (people[row] == count) ++count;
-  }
-  if (std::cmp_equal(count, ids.size())) people.clear();
+  Buffer<std::int32_t> people =
+      ids.whole_numbers ? number_by_integer(ids.numbers) : number_by_text(ids);
+  if (!people.empty() && std::cmp_equal(people.back() + 1, people.size())) people.clear();
   return people;
 }
 

@@ -1,5 +1,6 @@
 #include "evenhand/metrics/audit.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 
 #include "evenhand/base/error.hpp"
@@ -7,6 +8,7 @@
 #include "evenhand/base/text.hpp"
 #include "evenhand/data/limits.hpp"
 #include "evenhand/metrics/distribution.hpp"
+#include "evenhand/metrics/judged.hpp"
 
 namespace evenhand {
 namespace {
@@ -63,36 +65,93 @@ class GroupComparer {
     return (any.classes.empty() ? any : any.classes.front()).find(criterion.metrics[0]) != nullptr;
   }
 
+  // Whether all people of known group have one value. False if only tallies are left of the rows.
+  bool all_known_alike(Values values) const {
+    if (values.empty()) return false;
+    std::optional<double> first;
+    for (std::size_t row = 0; row < values.size(); ++row) {
+      if (grouping_.groups[grouping_.codes[row]].unknown) continue;
+      if (first && values[row] != *first) return false;
+      first = values[row];
+    }
+    return true;
+  }
+
   Gap gap(const Criterion& criterion, bool by_stratum, std::optional<double> confidence) const {
-    if (criterion.metrics.empty()) {
-      return distribution_gap(outcomes_.decisions, population_, grouping_, by_stratum,
-                              settings_.tolerance, confidence);
+    Gap found = gap_by_intervals(criterion, by_stratum, confidence);
+    const bool of_scores = criterion.basis == Criterion::Basis::scores;
+    if (!found.lead) return found;
+    if (all_known_alike(of_scores ? outcomes_.scores : outcomes_.decisions)) {
+      const bool real = population_.task == Task::regression;
+      found.withhold_verdict(fmt::format("everybody gets the same {}, so there is nothing to judge",
+                                         of_scores || real ? "score" : "decision"));
+    } else if (settings_.own_rows && found.verdict == Verdict::within) {
+      found.withhold_verdict(
+          "the model was fitted to these rows, and may treat new people less evenly");
     }
-    std::vector<Family> families;
-    for (const auto metric : criterion.metrics) {
-      if (!by_stratum) add_families(families, metric, audit.groups, std::nullopt);
-      for (std::size_t stratum = 0; by_stratum && stratum < audit.strata.size(); ++stratum) {
-        add_families(families, metric, audit.strata[stratum].groups, stratum);
+    return found;
+  }
+
+  void add_impacts(std::optional<std::size_t> reference) {
+    const double min_group = settings_.policy.min_group;
+    const auto impacts_of = [&](const std::vector<Slice>& groups, bool judge_small,
+                                double confidence) {
+      std::vector<Impact> impacts;
+      const bool binary = population_.task == Task::binary;
+      for (std::size_t each = 0; each < population_.classes.size(); ++each) {
+        std::vector<const Slice*> slices;
+        for (const Slice& group : groups) slices.push_back(binary ? &group : &group.classes[each]);
+        const Rate rate = binary && each == 0 ? kSelectionRate.complement() : kSelectionRate;
+        impacts.push_back(find_impact(slices, grouping_.groups, rate, reference, min_group,
+                                      judge_small, confidence));
       }
+      return impacts;
+    };
+    if (audit.strata.empty()) {
+      audit.impacts = impacts_of(audit.groups, true, settings_.confidence);
+      return;
     }
-    return find_gap(criterion.name, families, settings_.tolerance * settings_.label_unit,
-                    confidence);
+    const bool judge_small = audit.find("demographic_parity")->too_few_large;
+    const double confidence = 1 - (1 - settings_.confidence) / audit.strata.size();
+    for (StratumAudit& stratum : audit.strata)
+      stratum.impacts = impacts_of(stratum.groups, judge_small, confidence);
+    for (std::size_t each = 0; each < population_.classes.size(); ++each) {
+      std::vector<const Impact*> by_stratum;
+      for (const StratumAudit& stratum : audit.strata) by_stratum.push_back(&stratum.impacts[each]);
+      audit.impacts.push_back(lowest_over_strata(by_stratum));
+    }
   }
 
   GroupingAudit audit;
 
  private:
+  Gap gap_by_intervals(const Criterion& criterion, bool by_stratum,
+                       std::optional<double> confidence) const {
+    Policy policy = settings_.policy;
+    if (criterion.metrics.empty())
+      return distribution_gap(outcomes_.decisions, population_, grouping_, by_stratum, policy,
+                              confidence);
+    std::vector<Family> families;
+    for (const auto metric : criterion.metrics) {
+      if (!by_stratum) add_families(families, metric, audit.groups, std::nullopt);
+      for (std::size_t stratum = 0; by_stratum && stratum < audit.strata.size(); ++stratum)
+        add_families(families, metric, audit.strata[stratum].groups, stratum);
+    }
+    policy.tolerance *= settings_.label_unit;
+    return find_gap(criterion, families, grouping_.groups, policy, confidence);
+  }
+
   void add_families(std::vector<Family>& families, std::string_view metric,
                     const std::vector<Slice>& groups, std::optional<std::size_t> stratum) const {
     const std::size_t classes = groups.front().classes.size();
     for (std::size_t each = 0; each < std::max<std::size_t>(classes, 1); ++each) {
       Family& family = families.emplace_back(
-          Family{metric, classes > 0 ? std::optional(each) : std::nullopt, stratum});
+          Family{{metric, classes > 0 ? std::optional(each) : std::nullopt, stratum}});
       for (const Slice& group : groups) {
         const Slice& slice = classes > 0 ? group.classes[each] : group;
         const bool absent =
             slice.amount.weight == 0 && (stratum || !population_.expects_every_group);
-        family.members.push_back(absent ? nullptr : slice.find(metric));
+        family.members.push_back({absent ? nullptr : slice.find(metric), group.people()});
       }
     }
   }
@@ -103,27 +162,13 @@ class GroupComparer {
   const AuditSettings& settings_;
 };
 
-std::vector<Impact> find_impacts(const Population& population, const std::vector<Slice>& groups,
-                                 std::optional<std::size_t> reference, double confidence) {
-  std::vector<Impact> impacts;
-  const bool binary = population.task == Task::binary;
-  for (std::size_t each = 0; each < population.classes.size(); ++each) {
-    std::vector<Confusion> counts;
-    counts.reserve(groups.size());
-    for (const Slice& group : groups)
-      counts.push_back(*(binary ? group : group.classes[each]).counts);
-    const Rate rate = binary && each == 0 ? kSelectionRate.complement() : kSelectionRate;
-    impacts.push_back(find_impact(counts, rate, reference, confidence));
-  }
-  return impacts;
-}
-
 // Each of the largest groups against the reference, or else against the largest of all.
-std::vector<Abroca> compare_curves(const std::vector<Slice>& groups,
+std::vector<Abroca> compare_curves(const std::vector<Slice>& groups, const Grouping& grouping,
                                    std::optional<std::size_t> reference, std::uint64_t seed) {
   constexpr std::size_t kMostCompared = 20;
-  Rows traced =
-      rows_where(groups.size(), [&](auto group) { return !groups[group].roc.points.empty(); });
+  Rows traced = rows_where(groups.size(), [&](auto group) {
+    return !groups[group].roc.points.empty() && !grouping.groups[group].unknown;
+  });
   std::ranges::stable_sort(traced, std::greater(),
                            [&](auto group) { return groups[group].amount.people; });
   if (traced.empty()) return {};
@@ -134,8 +179,11 @@ std::vector<Abroca> compare_curves(const std::vector<Slice>& groups,
   std::vector<Abroca> compared(traced.size());
   parallel_for(traced.size(), [&](std::size_t at) {
     const Roc& roc = groups[traced[at]].roc;
-    compared[at] = {traced[at], base, area_between(roc.points, groups[base].roc.points),
-                    std::min(1.0, traced.size() * same_curve_p_value(roc, groups[base].roc, seed))};
+    compared[at] = {traced[at], base, area_between(roc.points, groups[base].roc.points), kMissing};
+    // The test deals out rows, and so does not hold where people have several.
+    if (groups[base].persons) return;
+    compared[at].p_value =
+        std::min(1.0, traced.size() * same_curve_p_value(roc, groups[base].roc, seed));
   });
   return compared;
 }
@@ -166,10 +214,11 @@ Audit audit_outcomes(const Population& population, const Outcomes& outcomes,
         const auto reference =
             at < settings.references.size() ? settings.references[at] : std::nullopt;
         if (!outcomes.decisions.empty() && population.task != Task::regression) {
-          result.impacts = find_impacts(population, result.groups, reference, settings.confidence);
+          comparer.add_impacts(reference);
         }
         if (settings.compare_curves)
-          result.abroca = compare_curves(result.groups, reference, settings.seed);
+          result.abroca =
+              compare_curves(result.groups, population.groupings[at], reference, settings.seed);
         audit.groupings[at] = std::move(result);
       },
       population.rows > 20'000);
@@ -182,8 +231,7 @@ GroupingAudit compare_slices(const Population& population, GroupingAudit measure
   GroupComparer comparer(population, no_rows, std::move(measured), settings);
   comparer.add_gaps();
   if (with_impacts) {
-    comparer.audit.impacts = find_impacts(population, comparer.audit.groups,
-                                          settings.references.at(0), settings.confidence);
+    comparer.add_impacts(settings.references.at(0));
   }
   return std::move(comparer.audit);
 }

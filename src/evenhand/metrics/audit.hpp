@@ -13,7 +13,7 @@ namespace evenhand {
 
 struct AuditSettings {
   double confidence = 0.95;
-  double tolerance = 0.05;
+  Policy policy;
   /// What a tolerance of 1 stands for in the label's own units, for regression.
   double label_unit = 1;
   /// For each grouping, the group that impact ratios and ROC curves are compared with, if chosen.
@@ -21,6 +21,8 @@ struct AuditSettings {
   /// Adds ABROCA and its permutation test, which take longer than all the rest.
   bool compare_curves = false;
   std::uint64_t seed = 0;
+  /// Whether the model was fitted to these very rows, which rules out `within`.
+  bool own_rows = false;
 };
 
 struct Abroca {
@@ -34,6 +36,7 @@ struct Abroca {
 struct StratumAudit {
   /// One for each group, including those with nobody in the stratum.
   std::vector<Slice> groups;
+  std::vector<Impact> impacts;
 };
 
 struct GroupingAudit {
@@ -43,7 +46,8 @@ struct GroupingAudit {
   std::vector<StratumAudit> strata;
   /// With a control column, the gaps that ignore it.
   std::vector<Gap> pooled_gaps;
-  /// One for each class: how often groups get that decision.
+  /// One for each class: how often groups get that decision. With a control column, each
+  /// group's entry is that of the stratum in which its ratio is lowest.
   std::vector<Impact> impacts;
   std::vector<Abroca> abroca;
 

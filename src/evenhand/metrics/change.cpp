@@ -28,7 +28,9 @@ std::vector<GroupChange> count_changes(const Population& population, const Group
                                          price_of_error(population, row, baseline[row], {}));
     change.gain += better * people;
     change.lose += (1 - better) * people;
-    if (!real) (moved > 0 ? change.newly_selected : change.no_longer_selected) += people;
+    if (real) continue;
+    if (moved > 0) change.newly_selected += people;
+    if (moved < 0) change.no_longer_selected += people;
   }
   return changes;
 }
@@ -52,8 +54,7 @@ Interval added_error(const Population& population, Values baseline, Values decis
     rises[row] = price_of_error(population, row, decisions[row], costs) -
                  price_of_error(population, row, baseline[row], costs);
   }
-  MeanTally added;
-  added.add_all(rises, population.row_weights);
+  MeanTally added = tally_mean(rises, population.row_weights, population.persons);
   const double value = added.mean();
   if (population.task != Task::regression) {
     const double weight = added.amount().squares / added.amount().weight;
@@ -66,23 +67,27 @@ Interval added_error(const Population& population, Values baseline, Values decis
 }
 
 bool levels_down(const Criterion& criterion, const GroupingAudit& baseline,
-                 const GroupingAudit& remedy) {
+                 const GroupingAudit& remedy, Effect effect) {
   const Gap& before = *baseline.find(criterion.name);
-  if (criterion.metrics.empty() || !(remedy.find(criterion.name)->value() < before.value()))
-    return false;
-  const std::string_view metric = before.widest.metric;
-  const bool higher_is_better =
-      criterion.higher_is_better[std::ranges::find(criterion.metrics, metric) -
-                                 criterion.metrics.begin()];
+  if (!before.lead || !(remedy.find(criterion.name)->value() < before.value())) return false;
+  const Comparison& lead = *before.lead;
+  const std::optional<bool> rise_is_gain = higher_is_better(criterion, lead.metric, effect);
+  if (!rise_is_gain) return false;
   const auto gain = [&](std::size_t group) {
-    const double rise =
-        remedy.groups[group].find(metric)->value - baseline.groups[group].find(metric)->value;
-    return higher_is_better ? rise : -rise;
+    const auto value_in = [&](const GroupingAudit& audit) {
+      return (lead.stratum ? audit.strata[*lead.stratum].groups : audit.groups)[group]
+          .find(lead.metric)
+          ->value;
+    };
+    const double rise = value_in(remedy) - value_in(baseline);
+    return *rise_is_gain ? rise : -rise;
   };
   bool harm = false;
   for (std::size_t group = 0; group < baseline.groups.size(); ++group)
-    harm |= gain(group) < -kRoundoff;
-  return harm && gain(higher_is_better ? before.widest.lowest : before.widest.highest) <= kRoundoff;
+    harm |= gain(group) < -kRoundoff &&
+            std::ranges::count(before.left_out, group, &LeftOut::group) == 0;
+  const bool lower_is_worst = *rise_is_gain != lead.of_complement;
+  return harm && gain(lower_is_worst ? lead.lower : lead.higher) <= kRoundoff;
 }
 
 }  // namespace evenhand

@@ -28,8 +28,9 @@ Interval added_error(const Population& population, Values baseline, Values decis
                      const Costs& costs, double confidence);
 
 /// Whether the gap narrowed only by harm: some group is served worse on the criterion's metric,
-/// and the group that was served worst is no better off.
+/// and the group that was served worst is no better off. Only groups that the gap covers count, and
+/// it is false where the metric has no direction.
 bool levels_down(const Criterion& criterion, const GroupingAudit& baseline,
-                 const GroupingAudit& remedy);
+                 const GroupingAudit& remedy, Effect effect);
 
 }  // namespace evenhand

@@ -10,6 +10,7 @@ std::span<const Criterion> criteria() {
       {"equal_opportunity", decisions, true, {"tpr"}, {kTpr}, {true}},
       {"predictive_equality", decisions, true, {"fpr"}, {kFpr}, {false}},
       {"equalized_odds", decisions, true, {"tpr", "fpr"}, {kTpr, kFpr}, {true, false}},
+      {"average_odds", decisions, true, {"average_odds"}, {}, {true}},
       {"demographic_parity", decisions, false, {"selection_rate"}, {kSelectionRate}, {true}},
       {"predictive_parity", decisions, true, {"ppv"}, {kPpv}, {true}},
       {"accuracy_parity", decisions, true, {"accuracy"}, {kAccuracy}, {true}},

@@ -17,9 +17,10 @@ struct Criterion {
   bool needs_label;
   /// None for `distribution_parity`, which compares whole distributions.
   std::vector<std::string_view> metrics;
-  /// The same metrics as rates, for a criterion on decisions.
+  /// The same metrics as rates, for a criterion on decisions that is about single rates.
   std::vector<Rate> rates;
-  /// Whether the people concerned would rather have a higher value of each metric.
+  /// Whether the people concerned would rather have a higher value of each metric. For those that
+  /// are not about errors this is only the usual case; see `higher_is_better` in limits.hpp.
   std::vector<bool> higher_is_better;
 
   /// Rate `at`, turned round if need be so that higher is better.

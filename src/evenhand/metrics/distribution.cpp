@@ -4,6 +4,8 @@
 
 #include "evenhand/base/sort.hpp"
 #include "evenhand/data/matrix.hpp"
+#include "evenhand/metrics/gap_builder.hpp"
+#include "evenhand/metrics/judged.hpp"
 
 namespace evenhand {
 namespace {
@@ -43,20 +45,32 @@ Matrix leads(const Rows& ranked, Values values, const RowWeights& row_weights, C
   return lead;
 }
 
+// By stratum and group. A person's rows are taken to be alike, and so count as one.
+std::vector<std::vector<Amount>> person_totals(const Population& population, Codes strata,
+                                               std::size_t count, const Grouping& grouping) {
+  Buffer<std::int32_t> codes = grouping.codes;
+  for (std::size_t row = 0; row < strata.size(); ++row) codes[row] += strata[row] * grouping.size();
+  const std::vector<Amount> all = PersonCells(population.persons, codes)
+                                      .amounts(population.row_weights, count * grouping.size());
+  std::vector<std::vector<Amount>> totals;
+  for (auto from = all.begin(); from != all.end(); from += grouping.size())
+    totals.emplace_back(from, from + grouping.size());
+  return totals;
+}
+
 }  // namespace
 
 Gap distribution_gap(Values values, const Population& population, const Grouping& grouping,
-                     bool by_stratum, double tolerance, std::optional<double> confidence) {
+                     bool by_stratum, const Policy& policy, std::optional<double> confidence) {
   const RowWeights& row_weights = population.row_weights;
   const Codes groups = grouping.codes;
   const Codes strata = by_stratum ? Codes(population.control->codes) : Codes();
   const std::size_t group_count = grouping.size();
   if (group_count > kMostDistributions) {
-    return {
-        .criterion = kCriterion,
-        .widest = {.metric = "distribution",
-                   .estimate = {.reason = "distributions are compared for at most 1,000 groups"}},
-        .tolerance = tolerance};
+    return {.criterion = kCriterion,
+            .widest = {{"distribution"},
+                       {.reason = "distributions are compared for at most 1,000 groups"}},
+            .tolerance = policy.tolerance};
   }
   const Rows ranked = order_descending(values);
   const std::vector<Rows> parts =
@@ -65,42 +79,67 @@ Gap distribution_gap(Values values, const Population& population, const Grouping
   for (std::size_t row = 0; row < values.size(); ++row) {
     totals[strata.empty() ? 0 : strata[row]][groups[row]].add(Amount::of(row_weights, row));
   }
-  std::vector<Rows> present;
-  double pairs = 0;
-  for (const auto& amounts : totals) {
-    present.push_back(
-        rows_where(group_count, [&](auto group) { return amounts[group].weight > 0; }));
-    pairs += pairs_among(present.back().size());
-  }
-  const double log_odds =
-      confidence ? -std::log(tail_for_pairs(*confidence, std::max(1.0, pairs))) : 0;
+  const std::vector<std::vector<Amount>> units =
+      population.persons.empty() ? totals
+                                 : person_totals(population, strata, parts.size(), grouping);
 
-  GapBuilder builder(kCriterion, tolerance);
+  // A distance is too noisy for a small group to be surely beyond a limit, so those are left out.
+  std::vector<Rows> judged;
+  double pairs = 0;
+  const auto choose_groups = [&](double min_group) {
+    judged.clear();
+    for (const auto& amounts : units) {
+      judged.push_back(rows_where(group_count, [&](auto group) {
+        return amounts[group].weight > 0 && !grouping.groups[group].unknown &&
+               reaches(amounts[group].people, min_group);
+      }));
+      pairs += pairs_among(judged.back().size());
+    }
+  };
+  choose_groups(policy.min_group);
+  const bool too_few_large = pairs == 0;
+  if (too_few_large) choose_groups(0);
+  const double tail = confidence ? tail_for_pairs(*confidence, std::max(1.0, pairs)) : 0;
+  const double log_odds = confidence ? -std::log(tail) : 0;
+
+  GapBuilder builder(find_criterion(kCriterion), policy, grouping.groups);
+  double left_out = 0;
+  double everybody = 0;
   for (std::size_t part = 0; part < parts.size(); ++part) {
     builder.begin({"distribution", {}, strata.empty() ? std::nullopt : std::optional(part)});
-    const std::vector<Amount>& amounts = totals[part];
+    const std::vector<Amount>& amounts = units[part];
     for (std::size_t group = 0; group < group_count; ++group) {
-      if (strata.empty() ? amounts[group].weight == 0 && population.expects_every_group
-                         : amounts[group].weight > 0 && present[part].size() == 1) {
-        builder.leave_out(group, "there is nobody to compare");
+      const double people = amounts[group].people;
+      const bool is_judged = std::ranges::binary_search(judged[part], group);
+      everybody += grouping.groups[group].unknown ? 0 : people;
+      if (people == 0 || (is_judged && judged[part].size() > 1)) continue;
+      if (grouping.groups[group].unknown) {
+        builder.leave_out(group, std::string(kGroupNotKnown));
+        continue;
       }
+      builder.leave_out(
+          group, is_judged ? "there is nobody to compare" : too_few_to_judge(policy.min_group));
+      left_out += people;
     }
-    const Matrix lead = leads(parts[part], values, row_weights, groups, amounts);
-    for (const auto one : present[part]) {
-      for (const auto other : present[part]) {
+    const Matrix lead = leads(parts[part], values, row_weights, groups, totals[part]);
+    for (const auto one : judged[part]) {
+      for (const auto other : judged[part]) {
         if (other >= one) break;
         const double sizes = 1 / amounts[one].effective() + 1 / amounts[other].effective();
         const double reach = std::sqrt(log_odds / 2 * sizes);
         const bool ahead = lead.column(one)[other] >= lead.column(other)[one];
         const double distance =
             std::min(1.0, std::max(lead.column(one)[other], lead.column(other)[one]));
-        builder.add_pair(
+        builder.add_distance(
             ahead ? one : other, ahead ? other : one,
-            {distance, std::max(-1.0, distance - reach), std::min(1.0, distance + reach)});
+            {distance, std::max(0.0, distance - reach), std::min(1.0, distance + reach)}, tail);
       }
     }
   }
-  return builder.finish();
+  Gap gap = builder.finish();
+  gap.judges_small = gap.too_few_large = too_few_large;
+  require_coverage(gap, left_out, everybody);
+  return gap;
 }
 
 }  // namespace evenhand

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <string_view>
 #include <vector>
 
+#include "evenhand/metrics/limits.hpp"
 #include "evenhand/metrics/measure.hpp"
 #include "evenhand/metrics/verdict.hpp"
 
@@ -13,23 +12,30 @@ namespace evenhand {
 /// Two rates this close are equal: they differ only by the rounding of their divisions.
 inline constexpr double kRoundoff = 1e-12;
 
-/// The groups' values of one metric, for one class and in one stratum where there are such.
-struct Family {
+/// Which values are compared: those of one metric, for one class and in one stratum where there
+/// are such.
+struct Place {
   std::string_view metric;
   std::optional<std::size_t> of_class;
   std::optional<std::size_t> stratum;
-  /// One for each group; null for a group that has nobody in the stratum.
-  std::vector<const Measure*> members;
 };
 
-/// The highest value of a family minus its lowest.
-struct Spread {
-  std::string_view metric;
-  std::optional<std::size_t> of_class;
-  std::optional<std::size_t> stratum;
+/// The highest value in one place minus the lowest.
+struct Spread : Place {
   Estimate estimate;
   std::size_t highest = 0;
   std::size_t lowest = 0;
+};
+
+/// One pair of groups, in one place, on one scale.
+struct Comparison : Place {
+  Scale scale = Scale::difference;
+  /// For a ratio: it is of one less the metric, and so are `higher` and `lower`.
+  bool of_complement = false;
+  std::size_t higher = 0;
+  std::size_t lower = 0;
+  /// The higher value less the lower, or the lower over the higher.
+  Interval estimate;
 };
 
 struct LeftOut {
@@ -37,50 +43,45 @@ struct LeftOut {
   std::string reason;
 };
 
-/// The widest spread among a criterion's families, with limits that hold for all at once.
+/// The widest spread of a criterion, with limits that hold for all its comparisons at once.
 struct Gap {
   std::string_view criterion;
   Spread widest;
   std::vector<Spread> parts;
-  /// Groups whose value is undefined somewhere. Any of them rules out `within`.
+  /// The lowest ratio. Only for rates.
+  std::optional<Estimate> ratio;
+  /// The comparison that decides the verdict; unset if the gap is undefined.
+  std::optional<Comparison> lead;
+
+  /// The groups that it does not cover, in some place or in all.
   std::vector<LeftOut> left_out;
+  /// Whether it covers a group under the least size: one that is surely beyond a limit, or all of
+  /// them if `too_few_large`.
+  bool judges_small = false;
+  bool too_few_large = false;
+
+  /// As in `Limits`.
   double tolerance = 0;
+  double ratio_limit = 0;
   Verdict verdict = Verdict::inconclusive;
-  /// About how many times the present number of people would settle an inconclusive verdict, if
-  /// the values stayed as they are. NaN if no number would.
+  /// Why it is inconclusive, if its intervals are not the reason.
+  std::string caveat;
+  /// About how many times the present number of people would settle an inconclusive verdict four
+  /// times in five. NaN if it lies too near a limit.
   double growth_needed = kMissing;
 
   double value() const { return widest.estimate.interval.value; }
-  bool meets_tolerance() const { return value() <= tolerance; }
+  /// Whether the estimates are inside the limits.
+  bool meets_limits() const;
+  /// Makes it inconclusive for this reason, whatever its intervals show.
+  void withhold_verdict(std::string reason);
 };
-
-/// Collects the signed differences between pairs of groups, and gives the verdict on them.
-class GapBuilder {
- public:
-  GapBuilder(std::string_view criterion, double tolerance);
-
-  /// Starts a family; the pairs that follow belong to it.
-  void begin(Spread part);
-  /// `difference` is for `higher` minus `lower`, and its value is not negative.
-  void add_pair(std::size_t higher, std::size_t lower, const Interval& difference);
-  void leave_out(std::size_t group, const std::string& reason);
-  Gap finish();
-
- private:
-  Gap gap_;
-  /// The growth that would bring every pair within the tolerance, and that would take one past it.
-  double growth_for_all_ = 1;
-  double growth_for_one_ = kInfinity;
-};
-
-/// Without a confidence level, limits equal the values and nothing slow is computed.
-Gap find_gap(std::string_view criterion, const std::vector<Family>& families, double tolerance,
-             std::optional<double> confidence);
 
 /// The tail probability of each limit, for `pairs` differences that must all hold at once.
 inline double tail_for_pairs(double confidence, double pairs) {
   return (1 - confidence) / (2 * pairs);
 }
+
 inline double pairs_among(double groups) { return groups * (groups - 1) / 2; }
 
 }  // namespace evenhand

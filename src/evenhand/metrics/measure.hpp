@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "evenhand/metrics/tally.hpp"
+#include "evenhand/metrics/persons.hpp"
 #include "evenhand/stats/intervals.hpp"
 
 namespace evenhand {
@@ -25,6 +25,8 @@ struct Measure {
   std::string reason;
   /// `guarded` asks for limits that still hold far out in the tails, as gaps need.
   std::function<Interval(double tail, bool guarded)> limits;
+  /// The people in its denominator.
+  double people = 0;
 
   bool defined() const { return !std::isnan(value); }
   Estimate estimate(double confidence) const;
@@ -33,13 +35,18 @@ struct Measure {
 /// The number of equally weighted people who would give a rate as precise: the smaller of Kish's
 /// size and p(1 - p) over the linearised variance.
 double effective_size(const Amount& hits, const Amount& misses);
+/// The same for one rate of a table. `persons` is null unless people have several rows.
+double effective_size(const Rate& rate, const Confusion& counts, const PersonTally* persons);
 
 Measure rate_measure(std::string_view name, double rate, double size);
 /// `outcome` names the positive class, for the reason when the denominator is empty.
-Measure rate_measure(const Rate& rate, const Confusion& counts, std::string_view outcome);
+Measure rate_measure(const Rate& rate, const Confusion& counts, std::string_view outcome,
+                     const PersonTally* persons = nullptr);
 Measure mean_measure(std::string_view name, const MeanTally& tally);
-/// For a loss, which is never negative and is skewed.
-Measure loss_measure(std::string_view name, const MeanTally& tally);
+/// For a loss, which is never negative and is skewed. A group is taken to have as heavy a tail as
+/// `everybody`, if that is given, even where its own sample does not show it.
+Measure loss_measure(std::string_view name, const MeanTally& tally,
+                     const MeanTally* everybody = nullptr);
 Measure root_of(std::string_view name, Measure squared);
 
 }  // namespace evenhand

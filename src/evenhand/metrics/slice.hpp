@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -19,8 +20,10 @@ struct Population {
   RowWeights row_weights;
   std::vector<Grouping> groupings;
   std::optional<Grouping> control;
-  /// Whether a group with nobody in these rows counts as unknown, and so rules out `within`.
+  /// Whether a group with nobody in these rows is named among those that a gap leaves out.
   bool expects_every_group = true;
+  /// Each row's person; empty unless some have several rows.
+  Buffer<std::int32_t> persons;
 
   Population take(const Rows& selected) const;
 };
@@ -54,6 +57,16 @@ struct Slice {
   std::vector<CalibrationBin> calibration;
   /// For a real label, what `counts` is for decisions.
   std::optional<RealTallies> tallies;
+  /// Only where people have several rows, which `amount` and `counts` are then about.
+  std::optional<Amount> person_amount;
+  std::shared_ptr<const PersonTally> persons;
+
+  /// Whoever is sampled: the persons, or else the people of the rows.
+  const Amount& units() const { return person_amount ? *person_amount : amount; }
+  double people() const { return units().people; }
+  double people_in(Cells set) const {
+    return persons ? persons->persons_in(set) : counts->in(set).people;
+  }
 
   /// Null if the metric does not apply.
   const Measure* find(std::string_view metric) const;
@@ -68,13 +81,18 @@ class Slicer {
   std::vector<Slice> slices(Codes codes, std::size_t count) const;
 
   /// The slice of people who are already tallied. It has no metrics of scores.
-  Slice decision_slice(const Confusion& counts, std::string_view outcome) const;
-  Slice class_slice(const std::vector<Confusion>& tallies) const;
-  Slice regression_slice(const RealTallies& tallies) const;
+  /// `persons` has one tally for each table, or none.
+  Slice decision_slice(const Confusion& counts, std::string_view outcome,
+                       const PersonTally* persons = nullptr) const;
+  Slice class_slice(const std::vector<Confusion>& tallies,
+                    const std::vector<PersonTally>& persons) const;
+  Slice regression_slice(const RealTallies& tallies, const RealTallies& everybody) const;
 
  private:
-  std::vector<Slice> class_slices(Codes codes, std::size_t count) const;
-  Slice regression_slice(Values labels, Values predictions, const RowWeights& row_weights) const;
+  /// `cells` is null unless people have several rows.
+  std::vector<Slice> decision_slices(Codes codes, std::size_t count,
+                                     const PersonCells* cells) const;
+  std::vector<Slice> class_slices(Codes codes, std::size_t count, const PersonCells* cells) const;
   std::vector<Slice> regression_slices(Codes codes, std::size_t count) const;
   void add_score_measures(const Rows& ranked, Slice& slice) const;
 
@@ -85,6 +103,7 @@ class Slicer {
   bool probabilities_ = false;
 };
 
-bool are_probabilities(Values scores);
+/// Whether they lie from 0 to 1; or if they have been `negated`, whether they did.
+bool are_probabilities(Values scores, bool negated = false);
 
 }  // namespace evenhand

@@ -26,12 +26,13 @@ void FeatureTable::find_columns() {
 }
 
 Buffer<double> FeatureTable::numbers(std::size_t feature) const {
+  if (features()[feature].withheld) return Buffer<double>(rows(), kMissing);
   return take(column(feature).numbers, positions());
 }
 
 Buffer<std::int32_t> FeatureTable::categories(std::size_t feature) const {
   Buffer<std::int32_t> codes = take(column(feature).codes, positions());
-  recode(codes, schema()->match_levels(feature, column(feature)));
+  recode(codes, schema()->scored_levels(feature, column(feature)));
   return codes;
 }
 

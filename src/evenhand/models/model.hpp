@@ -40,6 +40,10 @@ struct Model {
   Task task = Task::binary;
   std::vector<std::string> group_columns;
   std::vector<Group> groups;
+  /// Whether training had further groups, too small to be named.
+  bool hides_groups = false;
+  /// Whether those held over a fifth of its people.
+  bool hides_many = false;
 
   std::shared_ptr<const Schema> schema;
   std::vector<Repair> repairs;
@@ -61,6 +65,9 @@ struct Model {
   bool reads_group(const std::vector<std::string>& columns) const;
   /// The columns that it reads, apart from groups and scores.
   std::vector<Input> inputs() const;
+
+  /// False if it only cuts given scores, which then owe nothing to its training rows.
+  bool is_fitted_to_rows() const { return !scorer->reads_given_scores() || rule.reads_groups(); }
 
   ScorerContext context() const { return {task, schema, groups.size(), shift}; }
 };

@@ -1,20 +1,20 @@
 #include "evenhand/remedies/bound.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 
 #include "evenhand/base/declare_option.hpp"
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/metrics/gap.hpp"
+#include "evenhand/metrics/judged.hpp"
 #include "evenhand/remedies/tuning.hpp"
 
 namespace evenhand {
 namespace {
 
 // Who is selected is not known before the fit, so for that denominator the whole group counts.
-Amount denominator(const Confusion& group, const Rate& rate) {
-  return group.in(rate.among == kSelected ? kEveryone : rate.among);
-}
+Cells denominator(const Rate& rate) { return rate.among == kSelected ? kEveryone : rate.among; }
 
 // A frontier and its prices are about the best that can be done on the training rows, so nothing
 // is smoothed. The scores of a learner that overfits are no guide there, and are still
@@ -46,11 +46,65 @@ double unbounded_gap(Training& training, MethodOptions options) {
   return training.method_state<UnboundedFit>(options).gap;
 }
 
+// The difference at which the highest and the lowest of these groups would meet the ratio. Nothing
+// if they meet it as they are.
+std::optional<double> difference_for_ratio(const std::vector<Confusion>& groups,
+                                           const std::vector<bool>& counted,
+                                           const MethodOptions& options) {
+  const Criterion& criterion = find_criterion(options.criterion);
+  std::optional<double> needed;
+  for (const Rate& rate : criterion.rates) {
+    const Limits limits(policy_of(options), criterion, rate.name);
+    for (const bool of_complement : {false, true}) {
+      if (!(of_complement ? limits.of_complement : limits.of_rate)) continue;
+      Vector values;
+      for (std::size_t group = 0; group < groups.size(); ++group) {
+        if (counted[group])
+          values.push_back(groups[group].rate(of_complement ? rate.complement() : rate));
+      }
+      const auto [least, most] = std::ranges::minmax(values);
+      if (least < limits.ratio * most - kRoundoff)
+        needed = std::min(needed.value_or(1), (1 - limits.ratio) * most);
+    }
+  }
+  return needed;
+}
+
+// A bound is on the difference. Unless one is given, it is the tolerance, tightened until the
+// model meets the ratio as well.
+void settle_bound(Training& training, MethodOptions& options) {
+  constexpr int kMostTries = 8;
+  // The rates move as the bound tightens, so each try aims a little inside what the last needed.
+  constexpr double kTightening = 0.9;
+  if (bound_options(options).bound || options.ratio == 0.0) return;
+  if (!options.tolerance_applies()) options.own.edit<BoundOptions>().bound = 1;
+  const Method& method = find_method(options.method);
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    const Model model = fit_method(method, training, options);
+    const auto needed = difference_for_ratio(training_tallies(training, model, options),
+                                             model.promise->counted, options);
+    if (!needed) return;
+    const double tighter = kTightening * std::min(*needed, training_bound(options));
+    options.own.edit<BoundOptions>().bound = plain_number(fmt::format("{:.3g}", tighter));
+  }
+  throw Refusal(Message("bound_not_met",
+                        "{} found no model that meets the ratio on the training rows. Lower "
+                        "{@ratio}, or give {@bound}.",
+                        options.method)
+                    .rests_on_groups());
+}
+
 // The gap on new people is the training gap plus noise, so a tighter bound may serve better.
-std::vector<MethodOptions> bound_variants(Training& /*training*/, const MethodOptions& options) {
-  if (bound_options(options).certify || options.tolerance == 0) return {options};
-  const double tolerance = options.tolerance;
-  return vary(options, &BoundOptions::bound, {tolerance, tolerance / 2, tolerance / 4});
+std::vector<MethodOptions> bound_variants(Training& training, const MethodOptions& options) {
+  MethodOptions settled = with_learner_tuned(find_method(options.method), training, options);
+  try {
+    settle_bound(training, settled);
+  } catch (const Refusal&) {  // NOLINT(bugprone-empty-catch)
+    // The folds try the last bound, and say why it fails.
+  }
+  const double bound = training_bound(settled);
+  if (bound_options(options).certify || bound == 0) return {settled};
+  return vary(options, &BoundOptions::bound, {bound, bound / 2, bound / 4});
 }
 
 std::vector<double> bound_path(Training& training, const MethodOptions& options,
@@ -66,14 +120,11 @@ std::vector<double> bound_path(Training& training, const MethodOptions& options,
 Method with_bound(Method method) {
   method.options.insert(
       method.options.begin(),
-      {own_option(
-           "bound", "X", &BoundOptions::bound,
-           "thresholds, constrained: the gap allowed on training rows; the tolerance unless tuned.",
-           {0, 1}),
-       own_option(
-           "min-group", "N", &BoundOptions::min_group,
-           "thresholds, constrained: smaller groups get the common rule and stay out of the bound.",
-           {.least = 1, .most = 1e9, .always_read = true})});
+      own_option("bound", "X", &BoundOptions::bound,
+                 "thresholds, constrained: the difference allowed on training rows; unless tuned, "
+                 "what the limits need.",
+                 {0, 1}));
+  method.settle = settle_bound;
   method.needs.binary_label = true;
   method.variants = bound_variants;
   method.strength = {"bound", set_bound, bound_path, true};
@@ -90,35 +141,41 @@ Method with_bound(Method method) {
 
 Obstacle bound_obstacle(const Dataset& dataset, const MethodOptions& options) {
   if (find_criterion(options.criterion).rates.empty())
-    return phrase("it bounds a gap in decisions, and {} is not one", options.criterion);
-  if (!dataset.cohort.control.name.empty())
+    return phrase("it bounds the gap in a rate of decisions, and {} is not one", options.criterion);
+  if (!dataset.cohort.controls.empty())
     return phrase("it cannot bound the gap within each stratum of {@control}");
   return std::nullopt;
 }
 
-bool is_large_enough(const Confusion& group, const MethodOptions& options) {
-  double people = group.in(kEveryone).people;
-  for (const Rate& rate : find_criterion(options.criterion).rates)
-    people = std::min(people, denominator(group, rate).people);
-  return people > bound_options(options).min_group - 0.5;
-}
-
-void make_promise(Model& model, const Training& training, const MethodOptions& options) {
+void make_promise(Model& model, Training& training, const MethodOptions& options) {
   Promise promise{options.criterion, training_bound(options)};
   std::vector<std::string> small;
-  for (const Confusion& group : training.tally({})) {
-    promise.counted.push_back(is_large_enough(group, options));
-    if (!promise.counted.back()) small.push_back(training.group(promise.counted.size() - 1).name);
+  std::vector<std::string> unknown;
+  const Outcomes none;
+  for (const Slice& slice :
+       Slicer(training.population(), none).slices(training.groups(), training.group_count())) {
+    const std::size_t number = promise.counted.size();
+    const Group& group = training.group(number);
+    bool large = !training.is_small(number);
+    for (const Rate& rate : find_criterion(options.criterion).rates)
+      large = large && reaches(slice.people_in(denominator(rate)), options.min_group);
+    promise.counted.push_back(large && !group.unknown);
+    if (!promise.counted.back()) (group.unknown ? unknown : small).push_back(group.name);
   }
   std::ranges::sort(small);
-  const Message why =
-      phrase("{} {} fewer than {} training people in the rate's denominator", GroupNames{small},
-             small.size() == 1 ? "has" : "have", bound_options(options).min_group);
-  if (promise.counted.size() - small.size() < 2) {
+  const Message why = phrase("{} {} fewer than {} training people in the rate's denominator",
+                             GroupNames{small}, small.size() == 1 ? "has" : "have",
+                             std::max<double>(options.min_group, training.privacy().min_cell));
+  if (std::ranges::count(promise.counted, true) < 2 && small.empty())
+    throw Refusal(Message("one_group", "A bound needs two groups that are known.").about_nobody());
+  if (std::ranges::count(promise.counted, true) < 2) {
     throw Refusal(Message("groups_too_small",
                           "A bound needs two groups that are large enough, and {}. Add data, merge "
-                          "groups, or lower {@min-group}.",
-                          why)
+                          "groups, or lower {@min-group}{}.",
+                          why,
+                          training.privacy().min_cell > options.min_group
+                              ? phrase(" and {@min-cell}")
+                              : Message())
                       .about_nobody());
   }
   if (!small.empty()) {
@@ -128,13 +185,20 @@ void make_promise(Model& model, const Training& training, const MethodOptions& o
                 options.method, why)
             .about_nobody());
   }
+  if (!unknown.empty()) {
+    model.notes.push_back(Message("groups_not_covered",
+                                  "{}: people of unknown group, {}, get the common rule, and the "
+                                  "bound does not cover them.",
+                                  options.method, GroupNames{unknown})
+                              .about_nobody());
+  }
   model.promise = std::move(promise);
 }
 
 double gap_noise(const Training& training, const Promise& promise) {
   Vector sizes;
   for (const Confusion& group : training.tally({})) {
-    const Amount among = denominator(group, find_criterion(promise.criterion).rates[0]);
+    const Amount among = group.in(denominator(find_criterion(promise.criterion).rates[0]));
     sizes.push_back(promise.counted[sizes.size()] ? among.effective() : 0);
   }
   std::ranges::sort(sizes, std::greater());

@@ -12,7 +12,7 @@ namespace evenhand {
 struct BoundOptions {
   /// The gap that may be left on the training rows.
   std::optional<double> bound;
-  int min_group = 30;
+
   /// Whether to take the best on the training rows, with no smoothing or cross-fitting.
   bool exact = false;
   /// Two further demands, to which `compare` holds every candidate: that the bound holds for new
@@ -38,12 +38,10 @@ Method with_bound(Method method);
 /// Why no bound on this criterion can be met by choosing decisions, if none can.
 Obstacle bound_obstacle(const Dataset& dataset, const MethodOptions& options);
 
-/// Whether the group has `--min-group` people in each denominator of the criterion.
-bool is_large_enough(const Confusion& group, const MethodOptions& options);
-
-/// Gives `model` its promise. Groups with fewer than `--min-group` people in a rate's denominator
-/// stay out of it, and are named in the model's notes. Refuses if fewer than two are left.
-void make_promise(Model& model, const Training& training, const MethodOptions& options);
+/// Gives `model` its promise. People of unknown group stay out of it, as do groups with fewer than
+/// `min_group` people in a rate's denominator, and the model's notes name them. Refuses if fewer
+/// than two are left.
+void make_promise(Model& model, Training& training, const MethodOptions& options);
 
 /// About the standard error of a gap between the two largest counted groups.
 double gap_noise(const Training& training, const Promise& promise);

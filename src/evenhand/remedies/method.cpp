@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/named.hpp"
@@ -17,6 +18,11 @@ const OwnOption* Method::find_option(std::string_view option) const {
 }
 
 const Method& find_method(std::string_view name) { return find_named(methods(), name, "method"); }
+
+Policy policy_of(const MethodOptions& options) {
+  return {options.tolerance, options.tolerance_applies(), options.ratio,
+          effect_named(options.effect), static_cast<double>(options.min_group)};
+}
 
 Obstacle obstacle_to(const Method& method, const Dataset& dataset, const MethodOptions& options) {
   if (method.needs.groups && dataset.grouping.columns.empty()) return phrase("it needs {@group}");
@@ -39,6 +45,25 @@ Model fit_method(const Method& method, Training& training, const MethodOptions& 
                       .about_nobody());
   }
   Model model = method.fit(training, options);
+  for (std::size_t group = 0; group < training.group_count(); ++group) {
+    const bool has_own_figures = model.scorer->reads_groups() ||
+                                 (model.rule.flip && std::cmp_equal(model.rule.flip->group, group));
+    if (!has_own_figures || !training.is_small(group)) continue;
+    throw Refusal(Message("group_too_small",
+                          "{} would treat {} apart, and it has fewer than {} training people. "
+                          "Merge it with {@names}, or lower {@min-cell}.",
+                          method.name, GroupNames{{&training.group(group).name, 1}},
+                          training.dataset().min_cell)
+                      .about_nobody());
+  }
+  for (const Feature& feature : model.schema->features()) {
+    if (!feature.withheld) continue;
+    model.notes.push_back(Message("feature_withheld",
+                                  "{} is not used: it tells fewer than {} training people apart "
+                                  "from the rest. {@min-cell} 0 keeps it.",
+                                  quote(feature.name), training.dataset().min_cell)
+                              .about_nobody());
+  }
   if (model.promise) check_promise(training, model, options);
   return model;
 }

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "evenhand/base/option.hpp"
+#include "evenhand/metrics/limits.hpp"
 #include "evenhand/remedies/training.hpp"
 
 namespace evenhand {
@@ -59,6 +60,8 @@ struct Method {
   Obstacle (*obstacle)(const Dataset&, const MethodOptions&) = nullptr;
   /// Fills in those of its defaults that depend on the data.
   void (*fill_defaults)(const Dataset&, MethodOptions&) = nullptr;
+  /// For `fit`: settles those of its options that depend on the training rows.
+  void (*settle)(Training&, MethodOptions&) = nullptr;
   /// The settings among which `compare` chooses, mildest first. Null keeps the options as given.
   std::vector<MethodOptions> (*variants)(Training&, const MethodOptions&) = nullptr;
   Strength strength;
@@ -88,6 +91,9 @@ const Method& usual_frontier_method(const Learner& learner);
 
 /// Adds a row to the table of methods. Call it before anything else in the library.
 void add_method(Method method);
+
+/// The limits that a gap is held to, and who is judged.
+Policy policy_of(const MethodOptions& options);
 
 Obstacle obstacle_to(const Method& method, const Dataset& dataset, const MethodOptions& options);
 

@@ -31,7 +31,12 @@ struct GivenScoresCut {
 
   GivenScoresCut(Training& training, const Costs& costs) {
     const Buffer<double> scores = training.features().given_scores();
-    if (are_probabilities(scores)) return;
+    if (are_probabilities(scores, training.dataset().lower_is_positive)) {
+      // The chance of the positive outcome is then 1 less the score as it was given.
+      if (training.dataset().lower_is_positive)
+        threshold = -costs.false_negative / (costs.false_positive + costs.false_negative);
+      return;
+    }
     const ScoreCurve pooled = trace_curves(scores, training.population(), {}, 1)[0];
     threshold = pooled.threshold(pooled.cheapest(costs), false);
   }
@@ -78,6 +83,7 @@ Training::Training(const Dataset& dataset, Rows rows)
       Grouping{dataset.grouping.columns, {}, take(dataset.grouping.codes, selected)});
   for (const auto code : renumber_by_appearance(grouping.codes))
     grouping.groups.push_back(dataset.grouping.groups[code]);
+  population_.persons = take(dataset.people, selected);
   require_two_outcomes(dataset, labels());
 }
 
@@ -89,10 +95,27 @@ std::int32_t Training::find_group(std::string_view text, std::string_view option
   return match_groups(population_.groupings[0].groups, {named})[0];
 }
 
+Privacy Training::privacy() const {
+  Privacy all{static_cast<double>(dataset_->min_cell), population_.persons,
+              population_.row_weights.people};
+  if (too_few_where(all, size(), [](std::size_t) { return true; })) all.min_cell = 0;
+  return all;
+}
+
+bool Training::is_small(std::size_t group) {
+  if (small_.empty()) {
+    const Privacy rules = privacy();
+    std::vector<Headcount> counts(group_count(), Headcount(rules));
+    for (std::size_t row = 0; row < size(); ++row) counts[groups()[row]].add(row);
+    for (const Headcount& count : counts) small_.push_back(count.too_few());
+  }
+  return small_[group];
+}
+
 const std::shared_ptr<const Schema>& Training::schema() {
   if (!schema_) {
     schema_ = learn_schema(dataset_->cohort.inputs, dataset_->features, subset_.rows(),
-                           population_.row_weights);
+                           population_.row_weights, privacy());
   }
   return schema_;
 }
@@ -100,8 +123,9 @@ const std::shared_ptr<const Schema>& Training::schema() {
 FeatureTable Training::features() { return subset_.features_for({.schema = schema()}); }
 
 Model Training::blank_model(const MethodOptions& options) {
-  Model model{dataset_->task, dataset_->grouping.columns, population_.groupings[0].groups,
-              schema()};
+  Model model{
+      dataset_->task, dataset_->grouping.columns, population_.groupings[0].groups, false, false,
+      schema()};
   const Costs& costs = options.costs;
   double usual = costs.false_positive / (costs.false_positive + costs.false_negative);
   if (!dataset_->traits().trains && !options.threshold && !options.capacity)

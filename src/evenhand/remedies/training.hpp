@@ -3,6 +3,7 @@
 #include <deque>
 #include <memory>
 
+#include "evenhand/data/headcount.hpp"
 #include "evenhand/data/split.hpp"
 #include "evenhand/metrics/slice.hpp"
 #include "evenhand/models/learner.hpp"
@@ -24,6 +25,10 @@ struct Dataset {
   Buffer<std::int32_t> people;
   std::vector<std::string> features;
   std::shared_ptr<const Learner> learner;
+  /// The fewest people on whom a figure of a model may rest.
+  int min_cell = 0;
+  /// Whether the given scores have been negated.
+  bool lower_is_positive = false;
 
   LearnerTraits traits() const { return learner->traits(); }
 };
@@ -57,6 +62,12 @@ class Training {
     return tally_decisions(size(), groups(), group_count(), labels(), decisions,
                            population_.row_weights);
   }
+
+  /// What may rest on these rows. If they are too few even together, nothing can be hidden.
+  Privacy privacy() const;
+  /// Whether a group has too few people for a figure of its own. A method must treat it as it does
+  /// a group that training did not see, since a model file leaves it out.
+  bool is_small(std::size_t group);
 
   /// What these rows show of the features, and the rows as a learner sees them.
   const std::shared_ptr<const Schema>& schema();
@@ -110,6 +121,7 @@ class Training {
   Population population_;
   std::shared_ptr<const Schema> schema_;
   std::shared_ptr<const Scorer> latest_baseline_;
+  std::vector<bool> small_;
   KeptStates shared_states_;
   KeptStates method_states_;
 };

@@ -14,11 +14,7 @@ namespace {
 
 report::Document shared_document(const TypedResult& result, int min_cell) {
   if (min_cell <= 1) return report::full_document(result);
-  const auto mentions = [](std::string_view name) {
-    const OptionSpec* option = find_option(name);
-    return option != nullptr ? option->rule.mention : GroupMention::none;
-  };
-  return report::full_document(make_shareable(result, min_cell, mentions));
+  return report::full_document(make_shareable(result, min_cell, group_mention));
 }
 
 }  // namespace

@@ -55,6 +55,8 @@ void fields(auto& io, Is<SliceResult> auto& slice) {
   io("people", slice.people_counts, kIfAny);
   io("squares", slice.squared_counts, kIfAny);
   io("sums", slice.sums, kIfAny);
+  io("by_person", slice.by_person, kIfAny);
+  io("person_sums", slice.person_sums, kIfAny);
   io("metrics", slice.metrics);
   io("classes", slice.classes, kIfAny);
   io("roc", slice.roc, kIfAny);
@@ -64,6 +66,8 @@ void fields(auto& io, Is<SliceResult> auto& slice) {
 
 void fields(auto& io, Is<GroupResult> auto& group) {
   fields(io, base<GroupId>(group));
+  io("unknown", group.unknown, kIfAny);
+  io("protected", group.is_protected, kIfAny);
   fields(io, base<SliceResult>(group));
 }
 
@@ -72,7 +76,7 @@ void fields(auto& io, Is<SpreadResult> auto& spread) {
   io("metric", spread.metric);
   io("class", spread.of_class, kIfAny);
   io("stratum", spread.stratum, kIfAny);
-  if (spread.reason) return;
+  if (!spread.defined()) return;
   io("highest", spread.highest);
   io("lowest", spread.lowest);
 }
@@ -82,10 +86,24 @@ void fields(auto& io, Is<LeftOutGroup> auto& group) {
   io("reason", group.reason);
 }
 
+void fields(auto& io, Is<LeadResult> auto& lead) {
+  fields(io, base<Figure>(lead));
+  io("scale", lead.scale);
+  io("metric", lead.metric);
+  io("higher", lead.higher);
+  io("lower", lead.lower);
+  io("stratum", lead.stratum);
+  io("class", lead.of_class, kIfAny);
+}
+
 void fields(auto& io, Is<GapResult> auto& gap) {
   fields(io, base<SpreadResult>(gap));
   io("verdict", gap.verdict);
   io("tolerance", gap.tolerance);
+  io("ratio", gap.ratio, kIfAny);
+  io("ratio_limit", gap.ratio_limit, kIfAny);
+  io("lead", gap.lead);
+  io("judges_small_groups", gap.judges_small, kIfAny);
   if (gap.verdict == Verdict::inconclusive) io("rows_needed", gap.rows_needed, kCount);
   io("left_out", gap.left_out, kIfAny);
   io("parts", gap.parts, kIfAny);
@@ -95,6 +113,7 @@ void fields(auto& io, Is<StratumResult> auto& stratum) {
   fields(io, base<GroupId>(stratum));
   io("groups", stratum.groups);
   io("gaps", stratum.gaps);
+  io("impact", stratum.impact, kIfAny);
 }
 
 void fields(auto& io, Is<ImpactResult::Entry> auto& entry) {
@@ -103,6 +122,7 @@ void fields(auto& io, Is<ImpactResult::Entry> auto& entry) {
   io("ratio", entry.ratio);
   io("below_four_fifths", entry.below_four_fifths);
   io("p_value", entry.p_value, kCount);
+  io("stratum", entry.stratum, kIfAny);
 }
 
 void fields(auto& io, Is<ImpactResult> auto& impact) {
@@ -122,6 +142,7 @@ void fields(auto& io, Is<AbrocaResult> auto& pair) {
 void fields(auto& io, Is<GroupingResult> auto& grouping) {
   io("columns", grouping.columns);
   io("groups", grouping.groups);
+  io("unknown", grouping.unknown, kCount);
   io("gaps", grouping.gaps);
   io("control", grouping.control, kIfAny);
   if (!grouping.control.empty()) io("pooled_gaps", grouping.pooled_gaps);

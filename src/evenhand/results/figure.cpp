@@ -10,7 +10,7 @@ namespace evenhand {
 
 namespace {
 
-constexpr std::array<std::string_view, 27> kMetricNames = {"",
+constexpr std::array<std::string_view, 28> kMetricNames = {"",
                                                            "share",
                                                            "base_rate",
                                                            "selection_rate",
@@ -22,6 +22,7 @@ constexpr std::array<std::string_view, 27> kMetricNames = {"",
                                                            "ppv",
                                                            "npv",
                                                            "balanced_accuracy",
+                                                           "average_odds",
                                                            "f1",
                                                            "auc",
                                                            "brier",

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "evenhand/base/parallel.hpp"
+#include "evenhand/base/text.hpp"
 
 namespace evenhand {
 
@@ -55,6 +56,13 @@ Named<Figure> stratum_gaps(const std::vector<Gap>& gaps, std::size_t stratum) {
   return by_name;
 }
 
+double unknown_people(const std::vector<Slice>& slices, const Grouping& divided) {
+  double people = 0;
+  for (std::size_t at = 0; at < slices.size(); ++at)
+    people += divided.groups[at].unknown ? slices[at].people() : 0;
+  return std::round(people);
+}
+
 class AuditConverter {
  public:
   AuditConverter(const Population& population, double confidence, bool curves)
@@ -62,7 +70,9 @@ class AuditConverter {
 
   SliceResult slice(const Slice& measured) const {
     const bool sampled = population_.row_weights.sampled();
-    SliceResult result{std::round(measured.amount.people)};
+    SliceResult result{std::round(measured.people())};
+    result.by_person = measured.person_amount.has_value();
+    if (measured.persons) result.person_sums = measured.persons->sums();
     if (sampled) {
       result.weight = measured.amount.weight;
       result.squared_weight = measured.amount.squares;
@@ -91,25 +101,25 @@ class AuditConverter {
   }
 
   GroupingResult grouping(const GroupingAudit& audit, const Grouping& divided,
-                          const Amount& everybody) const {
+                          const Slice& overall) const {
+    const Amount everybody = headcount_of(overall);
     GroupingResult result{divided.columns, groups(audit.groups, divided, everybody),
                           gaps(audit.gaps, divided, everybody)};
     add_impact_ratios(result.groups, audit.impacts);
     if (population_.control) {
-      result.control = population_.control->columns[0];
+      result.control = join(population_.control->columns, " and ");
       result.pooled_gaps = gaps(audit.pooled_gaps, divided, everybody);
     }
     for (std::size_t at = 0; at < audit.strata.size(); ++at) {
       Amount in_stratum;
-      for (const Slice& group : audit.strata[at].groups) in_stratum.add(group.amount);
-      result.strata.push_back({id_of(population_.control->groups[at]),
-                               groups(audit.strata[at].groups, divided, in_stratum),
-                               stratum_gaps(audit.gaps, at)});
+      for (const Slice& group : audit.strata[at].groups) in_stratum.add(headcount_of(group));
+      result.strata.push_back(
+          {id_of(population_.control->groups[at]),
+           groups(audit.strata[at].groups, divided, in_stratum), stratum_gaps(audit.gaps, at),
+           impacts(audit.strata[at].impacts, audit.strata[at].groups, divided)});
     }
-    for (std::size_t outcome = 0; outcome < audit.impacts.size(); ++outcome)
-      result.impact.push_back(impact(audit, divided, outcome));
-    // The positive outcome comes first.
-    if (population_.task == Task::binary) std::ranges::reverse(result.impact);
+    result.impact = impacts(audit.impacts, audit.groups, divided);
+    result.unknown = unknown_people(audit.groups, divided);
     for (const Abroca& pair : audit.abroca) {
       result.abroca.push_back({id_of(divided.groups[pair.group]),
                                id_of(divided.groups[pair.reference]), pair.area, pair.p_value});
@@ -118,6 +128,12 @@ class AuditConverter {
   }
 
  private:
+  // Without sampling weights each person counts once, however many rows they have.
+  Amount headcount_of(const Slice& slice) const {
+    if (!slice.person_amount || population_.row_weights.sampled()) return slice.units();
+    return {slice.people(), slice.people(), slice.people()};
+  }
+
   Figure figure(const Measure& measure) const { return figure_of(measure.estimate(confidence_)); }
 
   std::vector<GroupResult> groups(const std::vector<Slice>& slices, const Grouping& divided,
@@ -126,9 +142,10 @@ class AuditConverter {
     parallel_for(
         slices.size(),
         [&](std::size_t at) {
-          all[at] = {id_of(divided.groups[at]), slice(slices[at])};
+          all[at] = {id_of(divided.groups[at]), slice(slices[at]), divided.groups[at].unknown,
+                     divided.groups[at].is_protected};
           all[at].metrics.emplace_back(Metric::share,
-                                       figure(share_measure(slices[at].amount, everybody)));
+                                       figure(share_measure(headcount_of(slices[at]), everybody)));
         },
         slices.size() > kGroupsWorthThreads);
     return all;
@@ -155,11 +172,28 @@ class AuditConverter {
     return result;
   }
 
+  LeadResult lead(const Comparison& found, const Grouping& divided) const {
+    LeadResult result{figure_of(found.estimate), found.scale,
+                      found.of_complement ? Metric::non_selection_rate : find_metric(found.metric),
+                      id_of(divided.groups[found.higher]), id_of(divided.groups[found.lower])};
+    if (found.stratum) result.stratum = id_of(population_.control->groups[*found.stratum]);
+    if (found.of_class) result.of_class = population_.classes[*found.of_class].text();
+    return result;
+  }
+
   Named<GapResult> gaps(const std::vector<Gap>& all, const Grouping& divided,
                         const Amount& everybody) const {
     Named<GapResult> by_name;
     for (const Gap& gap : all) {
-      GapResult result{spread(gap.widest, divided), gap.verdict, gap.tolerance};
+      GapResult result{spread(gap.widest, divided), gap.verdict,
+                       std::isinf(gap.tolerance) ? kNoFigure : gap.tolerance};
+      if (!gap.caveat.empty()) result.reason = gap.caveat;
+      if (gap.ratio) {
+        result.ratio = figure_of(*gap.ratio);
+        result.ratio_limit = gap.ratio_limit;
+      }
+      if (gap.lead) result.lead = lead(*gap.lead, divided);
+      result.judges_small = gap.judges_small;
       const double needed = two_figures_up(gap.growth_needed * everybody.people + 1);
       if (gap.verdict == Verdict::inconclusive && std::isfinite(needed))
         result.rows_needed = needed;
@@ -173,23 +207,28 @@ class AuditConverter {
     return by_name;
   }
 
-  ImpactResult impact(const GroupingAudit& audit, const Grouping& divided,
-                      std::size_t outcome) const {
-    const Impact& found = audit.impacts[outcome];
-    ImpactResult result{population_.classes[outcome].name, id_of(divided.groups[found.reference])};
-    double unknown = 0;
-    for (std::size_t at = 0; at < divided.size(); ++at) {
-      const GroupImpact& group = found.groups[at];
-      ImpactResult::Entry entry{id_of(divided.groups[at]), figure(group.rate),
-                                figure_of(group.ratio), std::nullopt, group.p_value};
-      if (group.ratio.defined())
-        entry.below_four_fifths = group.ratio.interval.value < kFourFifths - kRoundoff;
-      result.groups.push_back(std::move(entry));
-      if (std::ranges::any_of(divided.groups[at].values, &Level::missing))
-        unknown += audit.groups[at].amount.people;
+  std::vector<ImpactResult> impacts(const std::vector<Impact>& all,
+                                    const std::vector<Slice>& slices,
+                                    const Grouping& divided) const {
+    std::vector<ImpactResult> results;
+    for (const Impact& found : all) {
+      ImpactResult result{population_.classes[results.size()].name,
+                          id_of(divided.groups[found.reference]), unknown_people(slices, divided)};
+      for (std::size_t at = 0; at < divided.size(); ++at) {
+        const GroupImpact& group = found.groups[at];
+        ImpactResult::Entry entry{id_of(divided.groups[at]), figure(group.rate),
+                                  figure_of(group.ratio), std::nullopt, group.p_value};
+        if (group.ratio.defined() && group.judged)
+          entry.below_four_fifths = group.ratio.interval.value < kFourFifths - kRoundoff;
+        if (group.ratio.defined() && group.stratum)
+          entry.stratum = id_of(population_.control->groups[*group.stratum]);
+        result.groups.push_back(std::move(entry));
+      }
+      results.push_back(std::move(result));
     }
-    result.unknown = std::round(unknown);
-    return result;
+    // The positive outcome comes first.
+    if (population_.task == Task::binary) std::ranges::reverse(results);
+    return results;
   }
 
   const Population& population_;
@@ -223,7 +262,7 @@ AuditResult audit_result(const Audit& audit, const Population& population,
   AuditResult result{converter.slice(audit.overall)};
   for (std::size_t at = 0; at < audit.groupings.size(); ++at) {
     result.groupings.push_back(
-        converter.grouping(audit.groupings[at], population.groupings[at], audit.overall.amount));
+        converter.grouping(audit.groupings[at], population.groupings[at], audit.overall));
   }
   return result;
 }

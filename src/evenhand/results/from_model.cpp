@@ -3,22 +3,28 @@
 #include "evenhand/base/text.hpp"
 #include "evenhand/results/from_audit.hpp"
 
+#include <cmath>
+
 namespace evenhand {
 
 namespace {
 
-void describe_rule(const Model& model, ModelResult& result) {
+void describe_rule(const Model& model, const Roles& roles, ModelResult& result) {
+  // An infinite threshold says who is selected, whichever way the scores run.
+  const auto as_given = [&](double threshold) {
+    return std::isinf(threshold) ? threshold : rising(roles, threshold);
+  };
   const DecisionRule& rule = model.rule;
   if (rule.capacity) {
     result.capacity = rule.capacity->text();
   } else {
-    result.threshold = rule.threshold;
+    result.threshold = as_given(rule.threshold);
   }
   result.cuts_by_group = !rule.group_cuts.empty();
   for (std::size_t group = 0; group < rule.group_cuts.size(); ++group) {
     result.thresholds.push_back({id_of(model.groups[group])});
     for (const Cut& cut : rule.group_cuts[group])
-      result.thresholds.back().cuts.push_back({cut.threshold, cut.share});
+      result.thresholds.back().cuts.push_back({as_given(cut.threshold), cut.share});
   }
   if (rule.flip)
     result.flip = {id_of(model.groups[rule.flip->group]), rule.flip->column, rule.flip->cutoff};
@@ -32,11 +38,11 @@ void describe_rule(const Model& model, ModelResult& result) {
 
 }  // namespace
 
-ModelResult model_result(const Model& model) {
+ModelResult model_result(const Model& model, const Roles& roles) {
   ScorerSummary scorer = model.scorer->describe(model.context());
   ModelResult result{scorer.converged, scorer.loss, scorer.penalty, scorer.l2};
   if (model.search_cut_short) result.converged = false;
-  if (model.task == Task::binary) describe_rule(model, result);
+  if (model.task == Task::binary) describe_rule(model, roles, result);
   for (const ScorerSummary::Term& term : scorer.main_terms) {
     result.main_terms.push_back({term.name, term.coefficient, term.effect, term.share});
     if (term.group) result.main_terms.back().group = id_of(model.groups[*term.group]);

@@ -5,6 +5,7 @@
 
 namespace evenhand {
 
-ModelResult model_result(const Model& model);
+/// Thresholds are on the scale of the scores as `roles` gives them.
+ModelResult model_result(const Model& model, const Roles& roles);
 
 }  // namespace evenhand

@@ -24,6 +24,7 @@ void read_among(std::size_t count, const std::string& word, Enumeration& value) 
 
 std::string_view word_for(Metric metric) { return metric_name(metric); }
 std::string_view word_for(Verdict verdict) { return verdict_name(verdict); }
+std::string_view word_for(Scale scale) { return scale == Scale::ratio ? "ratio" : "difference"; }
 std::string_view word_for(Recommendation::Status status) {
   return kStatusWords[static_cast<int>(status)];
 }
@@ -33,6 +34,7 @@ void read_word(const std::string& word, Metric& metric) { metric = find_metric(w
 void read_word(const std::string& word, Verdict& verdict) {
   read_among(static_cast<std::size_t>(Verdict::inconclusive) + 1, word, verdict);
 }
+void read_word(const std::string& word, Scale& scale) { read_among(2, word, scale); }
 void read_word(const std::string& word, Recommendation::Status& status) {
   read_among(kStatusWords.size(), word, status);
 }

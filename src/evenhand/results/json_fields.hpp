@@ -18,7 +18,7 @@ enum Style : unsigned {
   kPlain = 0,
   /// A whole number has no point.
   kCount = 1,
-  /// The key is left out if the member is empty or NaN.
+  /// The key is left out if the member is empty, NaN or false.
   kIfAny = 2,
   /// Only in complete JSON, where a message is data rather than text.
   kDetail = 4,
@@ -41,11 +41,13 @@ concept List = std::ranges::range<Value> && !std::same_as<Value, std::string>;
 /// The words for enumerations and keys.
 std::string_view word_for(Metric metric);
 std::string_view word_for(Verdict verdict);
+std::string_view word_for(Scale scale);
 std::string_view word_for(Recommendation::Status status);
 std::string_view word_for(Message::Piece::Kind kind);
 inline std::string_view word_for(const std::string& key) { return key; }
 void read_word(const std::string& word, Metric& metric);
 void read_word(const std::string& word, Verdict& verdict);
+void read_word(const std::string& word, Scale& scale);
 void read_word(const std::string& word, Recommendation::Status& status);
 void read_word(const std::string& word, Message::Piece::Kind& kind);
 inline void read_word(const std::string& word, std::string& key) { key = word; }
@@ -110,7 +112,7 @@ class Writer {
   static bool is_empty(const Value& value) {
     if constexpr (std::same_as<Value, double>) {
       return std::isnan(value);
-    } else if constexpr (kIsA<Value, std::optional>) {
+    } else if constexpr (std::same_as<Value, bool> || kIsA<Value, std::optional>) {
       return !value;
     } else if constexpr (std::ranges::range<Value>) {
       return value.empty();

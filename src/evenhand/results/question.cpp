@@ -16,6 +16,12 @@ Question::Question(const TypedResult& result) {
   tolerance = options["tolerance"].text();
   seed = options["seed"].text();
   confidence = plain_number(options["confidence"].text()).value_or(kNoFigure);
+  policy = {.tolerance = plain_number(tolerance).value_or(policy.tolerance),
+            .tolerance_applies = !tolerance.empty(),
+            .ratio = plain_number(options["ratio"].text()),
+            .effect = effect_named(options["effect"].text()),
+            .min_group = plain_number(options["min-group"].text()).value_or(0)};
+  lower_is_positive = options.has("lower-is-positive");
   weighted = options.has("weight");
   has_reference = options.has("reference");
   unit_costs = options["costs"].text() == "1,1";

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "evenhand/data/roles.hpp"
+#include "evenhand/metrics/limits.hpp"
 #include "evenhand/results/typed_result.hpp"
 
 namespace evenhand {
@@ -20,6 +21,8 @@ struct Question {
   std::string tolerance;
   std::string seed;
   double confidence = kNoFigure;
+  Policy policy;
+  bool lower_is_positive = false;
   bool weighted = false;
   bool has_reference = false;
   /// Whether both kinds of error cost 1.

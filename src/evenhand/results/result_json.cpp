@@ -156,6 +156,7 @@ void fields(auto& io, Is<TypedResult> auto& result) {
   if (result.study) {
     io("split", result.study->split);
     io("features", result.study->features);
+    io("learner", result.study->learner);
     io("remedy_grouping", result.study->remedy_grouping);
   }
   io("notes", result.notes);

@@ -61,6 +61,11 @@ Interval student(double mean, double standard_error, double freedom, double tail
   return {mean, mean - reach, mean + reach};
 }
 
+double size_kept(double freedom, double tail) {
+  const double share = normal_quantile(tail) / student(0, 1, freedom, tail).high;
+  return share * share;
+}
+
 Interval chi_squared(double mean, double freedom, double tail) {
   const double shape = std::min(freedom / 2, 1e9);
   return {mean, std::min(mean, mean * shape / boost::math::gamma_q_inv(shape, tail, InDoubles())),

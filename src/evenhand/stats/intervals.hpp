@@ -20,6 +20,10 @@ Interval wilson(double rate, double size, double tail);
 /// tails, where many comparisons put the limits, Wilson's alone is too narrow for small groups.
 Interval guarded_rate(double rate, double size, double tail);
 
+/// (z / t)²: the share of its size that a sample keeps when its variance is estimated with so many
+/// degrees of freedom (Korn and Graubard 1998).
+double size_kept(double freedom, double tail);
+
 /// Student's interval for a mean.
 Interval student(double mean, double standard_error, double freedom, double tail);
 

@@ -2,7 +2,6 @@
 
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/parallel.hpp"
-#include "evenhand/remedies/bound.hpp"
 
 namespace evenhand {
 
@@ -27,7 +26,7 @@ std::vector<Validated> cross_validate(const Method& method, Training& training,
             // A group that is large enough in all the training rows is so in a fold's share of
             // them.
             MethodOptions options = variants[variant];
-            int& least = options.own.edit<BoundOptions>().min_group;
+            int& least = options.min_group;
             least = std::max<int>(
                 1, static_cast<std::size_t>(least) * (folds.size() - 1) / folds.size());
             const Model model = fit_method(method, fold.training, options);

@@ -24,9 +24,13 @@ Outcomes Evaluator::on_compared(const Model& model, const MethodOptions& options
   return data_.has_test() ? on_test(model) : training_.outcomes(model, options);
 }
 
-Judged Evaluator::judge(const Population& population, Outcomes outcomes, bool with_scores) const {
+Judged Evaluator::judge(const Population& population, Outcomes outcomes, bool with_scores,
+                        const Model* fitted) const {
   if (!with_scores && data_.criterion->basis != Criterion::Basis::scores) outcomes.scores = {};
-  Audit audit = audit_outcomes(population, outcomes, data_.settings);
+  AuditSettings settings = data_.settings;
+  settings.own_rows = fitted != nullptr && fitted->is_fitted_to_rows();
+  if (&population == &data_.test) settings.own_rows = data_.test_repeats_training;
+  Audit audit = audit_outcomes(population, outcomes, settings);
   return {std::move(outcomes), std::move(audit)};
 }
 
@@ -56,15 +60,18 @@ ChangeResult Evaluator::change(const Population& population, const Judged& basel
   const Grouping& grouping = population.groupings[*data_.remedy_grouping];
   const GroupingAudit& then = baseline.audit.groupings[*data_.remedy_grouping];
   const GroupingAudit& now = remedy.audit.groupings[*data_.remedy_grouping];
+  // In rows, like the changes, even where people have several.
+  const std::vector<Confusion> sizes = tally_decisions(
+      population.rows, grouping.codes, grouping.size(), {}, {}, population.row_weights);
   const std::vector<GroupChange> moved = count_changes(population, grouping, before, after);
   for (std::size_t at = 0; at < moved.size(); ++at) {
-    change.groups.push_back({id_of(grouping.groups[at]), std::round(now.groups[at].amount.people),
+    change.groups.push_back({id_of(grouping.groups[at]), std::round(sizes[at].in(kEveryone).people),
                              moved[at].gain, moved[at].lose});
     if (real) continue;
     change.groups.back().newly_selected = moved[at].newly_selected;
     change.groups.back().no_longer_selected = moved[at].no_longer_selected;
   }
-  change.levels_down = levels_down(*data_.criterion, then, now);
+  change.levels_down = levels_down(*data_.criterion, then, now, data_.settings.policy.effect);
   for (const Gap& gap : now.gaps) {
     if (const Gap* old = then.find(gap.criterion))
       change.gaps.emplace_back(gap.criterion, gap.value() - old->value());

@@ -35,7 +35,11 @@ class Evaluator {
   // The rest is thread-safe.
 
   /// Leaves out what only scores show, unless `with_scores` or the criterion needs it.
-  Judged judge(const Population& population, Outcomes outcomes, bool with_scores) const;
+  /// `fitted` is the model that decided, if these are the rows that it was fitted to.
+  Judged judge(const Population& population, Outcomes outcomes, bool with_scores,
+               const Model* fitted = nullptr) const;
+  /// That model if there are no test rows, so that `StudyData::compared` are its own.
+  const Model* if_no_test(const Model& model) const { return data_.has_test() ? nullptr : &model; }
   AuditResult result(const Population& population, const Judged& judged, bool curves) const;
 
   /// What `remedy` changes from `baseline` for the same people: its paired cost, who gains and

@@ -1,6 +1,9 @@
 #include "evenhand/study/fitted.hpp"
 
+#include "evenhand/base/error.hpp"
+#include "evenhand/results/from_audit.hpp"
 #include "evenhand/study/model_file/saved_model.hpp"
+#include "evenhand/study/model_file/small_groups.hpp"
 #include "evenhand/study/options/option_values.hpp"
 
 namespace evenhand {
@@ -30,7 +33,8 @@ std::vector<std::string_view> fitted_names(const StudyData& data, const MethodOp
 
 Settings stored_settings(const Job& job, const StudyData& data, const MethodOptions& options) {
   std::vector<std::string_view> names = fitted_names(data, options);
-  names.insert(names.end(), {"method", "learner", "criterion", "tolerance", "seed", "costs"});
+  names.insert(names.end(), {"method", "learner", "criterion", "tolerance", "ratio", "effect",
+                             "min-group", "seed", "costs"});
   for (const auto& learner : learners()) {
     for (const OwnOption& own : learner->options()) {
       if (!own.rule.tuned) names.push_back(own.name);
@@ -64,20 +68,32 @@ std::shared_ptr<const SavedModel> save_model(const Job& job, Evaluator& evaluato
                                              const Audit& audit) {
   const StudyData& data = evaluator.data();
   const Roles& roles = job.roles();
-  return std::make_shared<const SavedModel>(SavedModel{
-      .model = model,
-      .roles = {.task = roles.task,
-                .label = roles.label,
-                .score = roles.score,
-                .groups = roles.groups,
-                .bands = roles.bands,
-                .names = roles.names,
-                .weight = roles.weight,
-                .count = roles.count,
-                .id = roles.id},
-      .classes = data.dataset.classes,
-      .settings = stored_settings(job, data, options),
-      .profile = profile_training(model, evaluator.training().subset(), data.train, audit)});
+  if (!job.options.output.empty() && audit.overall.people() < job.options.min_cell) {
+    throw InputError("too_few_people",
+                     "The model rests on fewer than {} people, so its file would give them away. "
+                     "Lower {@min-cell} to save it all the same.",
+                     job.options.min_cell);
+  }
+  SavedModel saved{.model = model,
+                   .roles = {.task = roles.task,
+                             .label = roles.label,
+                             .score = roles.score,
+                             .groups = roles.groups,
+                             .bands = roles.bands,
+                             .names = roles.names,
+                             .unknown = roles.unknown,
+                             .protect = roles.protect,
+                             .weight = roles.weight,
+                             .count = roles.count,
+                             .id = roles.id,
+                             .lower_is_positive = roles.lower_is_positive},
+                   .classes = data.dataset.classes,
+                   .settings = stored_settings(job, data, options),
+                   .profile = profile_training(model, evaluator.training().subset(), data.train,
+                                               audit, job.options.min_cell)};
+  forget_small_groups(saved, audit_result(audit, data.train, data.settings, false),
+                      job.options.min_cell);
+  return std::make_shared<const SavedModel>(std::move(saved));
 }
 
 }  // namespace evenhand

@@ -5,7 +5,8 @@
 
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/text.hpp"
-#include "evenhand/stats/quantiles.hpp"
+#include "evenhand/metrics/label_unit.hpp"
+#include "evenhand/remedies/method.hpp"
 
 namespace evenhand {
 
@@ -59,13 +60,26 @@ std::vector<std::optional<std::size_t>> find_references(const std::vector<Groupi
 
 }  // namespace
 
-AuditSettings audit_settings(const Options& options, const Population& population, Values scale) {
+AuditSettings audit_settings(const Options& options, RunLog& log, const Population& population,
+                             Values scale) {
   AuditSettings settings{.confidence = options.method.confidence,
-                         .tolerance = options.method.tolerance,
+                         .policy = policy_of(options.method),
                          .references = find_references(population.groupings, options.references),
                          .seed = options.method.seed};
-  if (population.task == Task::regression)
-    settings.label_unit = moments(scale, population.row_weights.weight).deviation;
+  if (population.task != Task::regression) return settings;
+  const LabelUnit unit = label_unit(scale, population.row_weights.weight);
+  settings.label_unit = unit.deviation;
+  if (unit.wild_values > 0) {
+    log.note(
+        Message("wild_values",
+                "{} of the values of {} {} so far from the rest that the tolerance is set without "
+                "them. They still count in every figure; check them.",
+                count_text(unit.wild_values),
+                quote(options.roles.label.empty() ? options.roles.prediction + options.roles.score
+                                                  : options.roles.label),
+                unit.wild_values == 1 ? "lies" : "lie")
+            .about_nobody());
+  }
   return settings;
 }
 
@@ -75,12 +89,12 @@ void check_score_direction(const Options& options, RunLog& log, const Audit& aud
   if (options.roles.score.empty() || auc == nullptr) return;
   const bool surely_reversed = auc->estimate(options.method.confidence).interval.high < 0.5;
   if (!surely_reversed) return;
-  log.note(
-      Message("reversed_scores",
-              "Higher scores in {} go with {}, but are taken to mean {}. Check {@positive}, or "
-              "turn the scores round.",
-              quote(options.roles.score), quote(classes[0].name), quote(classes[1].name))
-          .about_nobody());
+  log.note(Message("reversed_scores",
+                   "{} scores in {} go with {}, but are taken to mean {}. Check {@positive} and "
+                   "{@lower-is-positive}.",
+                   options.roles.lower_is_positive ? "Lower" : "Higher", quote(options.roles.score),
+                   quote(classes[0].name), quote(classes[1].name))
+               .about_nobody());
 }
 
 }  // namespace evenhand

@@ -7,7 +7,8 @@
 namespace evenhand {
 
 /// For regression, tolerances are in standard deviations of `scale`.
-AuditSettings audit_settings(const Options& options, const Population& population, Values scale);
+AuditSettings audit_settings(const Options& options, RunLog& log, const Population& population,
+                             Values scale);
 
 /// Notes it if the user's scores rank the positive outcome last.
 void check_score_direction(const Options& options, RunLog& log, const Audit& audit,

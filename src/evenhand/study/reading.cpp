@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "evenhand/base/text.hpp"
 #include "evenhand/data/learn_schema.hpp"
+#include "evenhand/data/split.hpp"
 #include "evenhand/stats/quantiles.hpp"
 
 namespace evenhand {
@@ -30,7 +32,7 @@ Gathered read_rows(const Job& job, RunLog& log, const Roles& roles, GatherPlan p
 }
 
 Population make_population(const Roles& roles, RunLog& log, Cohort& cohort, const Classes& known) {
-  const Names names(roles.names);
+  const Names names(roles);
   Population population{roles.task, resolve_classes(cohort, roles, names, log.notes, known),
                         cohort.rows};
   population.labels = cohort.label.numbers;
@@ -39,15 +41,20 @@ Population make_population(const Roles& roles, RunLog& log, Cohort& cohort, cons
     const Column& column = cohort.group(name);
     names.check(column);
     population.groupings.push_back(group_by(cohort, {name}, names));
-    if (!column.levels.back().missing()) continue;
-    log.note(Message("missing_group",
-                     "Column {} is empty for some people. They form a group of their own.",
-                     quote(name))
-                 .about_nobody());
   }
   if (roles.groups.size() > 1)
     population.groupings.push_back(group_by(cohort, roles.groups, names));
-  if (!cohort.control.name.empty()) population.control = intersect({&cohort.control}, names);
+  std::vector<const Column*> controls;
+  for (const Column& column : cohort.controls) controls.push_back(&column);
+  if (!controls.empty()) population.control = intersect(controls, names);
+  population.persons = number_people(cohort.ids);
+  // A cell of summed rows has one id, and so is one person however many rows it stands for.
+  const bool has_merged_rows =
+      std::ranges::any_of(cohort.merged_rows, [](double rows) { return rows > 1; });
+  if (population.persons.empty() && has_merged_rows && !cohort.ids.name.empty()) {
+    population.persons.resize(cohort.rows);
+    std::iota(population.persons.begin(), population.persons.end(), 0);
+  }
   return population;
 }
 

@@ -11,7 +11,7 @@ namespace evenhand {
 Gathered read_rows(const Job& job, RunLog& log, const Roles& roles, GatherPlan plan);
 
 /// The cohort's people under each group column and then their intersection, with the label's
-/// classes resolved. `known` are a saved model's classes.
+/// classes resolved and the persons numbered. `known` are a saved model's classes.
 Population make_population(const Roles& roles, RunLog& log, Cohort& cohort,
                            const Classes& known = {});
 

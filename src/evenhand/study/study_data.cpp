@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "evenhand/analyses/row_sketch.hpp"
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/remedies/bound.hpp"
@@ -30,12 +31,20 @@ void note_shared_ids(RunLog& log, Codes people, std::size_t first_held) {
                      count_text(seen))
                  .about_nobody());
   }
-  if (std::cmp_less(std::ranges::max(people) + 1 + seen, people.size())) {
-    log.note(Message("shared_ids",
-                     "Some rows share an id. Splits keep them together, but intervals count each "
-                     "row as a separate person, and so may be too narrow.")
-                 .about_nobody());
+}
+
+bool test_repeats_training(const StudyData& data) {
+  const Cohort& cohort = data.dataset.cohort;
+  std::vector<Feature> features;
+  for (const std::string& name : data.dataset.features) features.push_back({name});
+  const Schema schema(std::move(features));
+  const RowSketch training = sketch_rows(hash_rows(cohort, schema, data.split.train),
+                                         data.train.persons, data.train.row_weights.people);
+  std::vector<std::uint64_t> hashes;
+  for (const std::uint64_t hash : hash_rows(cohort, schema, data.split.test)) {
+    if (training.counts(hash)) hashes.push_back(hash);
   }
+  return find_overlap(training, std::move(hashes)) == Overlap::training_rows;
 }
 
 // Whether any rows will be held out, for a test or in a fold.
@@ -63,7 +72,7 @@ std::size_t split_by_person(RunLog& log, Cohort& cohort, std::size_t first_held)
   if (lot > 1) {
     log.note(Message("split_in_lots",
                      "There are too many people to split one by one, so they are split in lots of "
-                     "{}. Held-out intervals are a little too narrow.",
+                     "{}. Intervals are wider for it.",
                      count_text(lot))
                  .about_nobody());
   }
@@ -119,7 +128,7 @@ void choose_remedy_grouping(const Roles& roles, Population& everybody, StudyData
   if (roles.groups.size() == 1) {
     grouping = everybody.groupings[0];
   } else {
-    grouping = group_by(data.dataset.cohort, roles.remedy_groups, Names(roles.names));
+    grouping = group_by(data.dataset.cohort, roles.remedy_groups, Names(roles));
   }
   if (grouping.columns.empty()) return;
   const auto same = std::ranges::find_if(everybody.groupings, [&](const Grouping& each) {
@@ -140,7 +149,9 @@ void check_given_scores(const Job& job, RunLog& log, const StudyData& data) {
   check_score_direction(job.options, log,
                         audit_outcomes(some, {{}, take(scores, few)}, data.settings),
                         train.classes);
-  if (data.options.threshold || data.options.capacity || are_probabilities(scores)) return;
+  if (data.options.threshold || data.options.capacity ||
+      are_probabilities(scores, job.roles().lower_is_positive))
+    return;
   log.note(Message("threshold_chosen",
                    "Column {} is not a probability and no {@threshold} was given, so the baseline "
                    "uses the most accurate common threshold.",
@@ -158,21 +169,28 @@ MethodOptions StudyData::options_for(const Method& method) const {
 }
 
 StudyResult StudyData::result() const {
-  return {{train.rows, test.rows}, dataset.features, remedy_grouping};
+  std::string learner(dataset.learner->name());
+  if (learner.empty()) learner = dataset.traits().trains ? "own" : "none";
+  return {{train.rows, test.rows}, dataset.features, remedy_grouping, learner};
 }
 
 StudyData prepare_study(const Job& job, RunLog& log, const std::vector<const Method*>& named) {
   const Roles& roles = job.roles();
   StudyData data{.criterion = &find_criterion(job.options.method.criterion),
                  .options = job.options.method};
-  if (!job.options.thresholds.empty()) data.options.threshold = job.options.thresholds[0];
+  if (!job.options.thresholds.empty())
+    data.options.threshold = rising(roles, job.options.thresholds[0]);
   Dataset& dataset = data.dataset;
   dataset.task = roles.task;
+  dataset.min_cell = job.options.min_cell;
+  dataset.lower_is_positive = roles.lower_is_positive;
   dataset.learner = chosen_learner(job.options, job.supplied);
   read_and_split(job, log, data);
 
   Population everybody = make_population(roles, log, dataset.cohort);
   dataset.classes = everybody.classes;
+  // The pieces of a row of counts share its id, and are different people all the same.
+  everybody.persons = dataset.people;
   choose_remedy_grouping(roles, everybody, data);
   for (const Method* method : named) {
     if (const Obstacle why = obstacle_to(*method, dataset, data.options_for(*method)))
@@ -183,7 +201,8 @@ StudyData prepare_study(const Job& job, RunLog& log, const std::vector<const Met
   data.test = everybody.take(data.split.test);
   data.train = data.has_test() ? everybody.take(data.split.train) : std::move(everybody);
   data.train.expects_every_group = false;  // a group may occur in test rows alone
-  data.settings = audit_settings(job.options, data.train, data.train.labels);
+  data.test_repeats_training = job.supplied.test != nullptr && test_repeats_training(data);
+  data.settings = audit_settings(job.options, log, data.train, data.train.labels);
   if (!dataset.traits().trains && roles.task == Task::binary) check_given_scores(job, log, data);
   return data;
 }

@@ -12,6 +12,8 @@ struct StudyData {
   Split split;
   Population train;
   Population test;
+  /// Whether a test file holds rows that the training file has too.
+  bool test_repeats_training = false;
   /// Where the grouping that remedies act on stands among the populations', if there is one.
   std::optional<std::size_t> remedy_grouping;
   AuditSettings settings;

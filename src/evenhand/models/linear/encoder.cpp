@@ -76,12 +76,16 @@ Design Encoder::encode(const FeatureTable& table) const {
   std::vector<std::pair<const std::int32_t*, std::vector<std::int32_t>>> categories;
   for (const std::size_t at : categorical_) {
     const Column& column = table.column(at);
-    categories.emplace_back(column.codes.data(), schema_->match_levels(at, column));
+    categories.emplace_back(column.codes.data(), schema_->scored_levels(at, column));
   }
 
   return {layout_, rows.size(),
           [&](std::size_t j, std::size_t begin, std::span<double> out) {
             const auto [feature, numbers, marks_missing] = dense[j];
+            if (feature->withheld) {
+              std::ranges::fill(out, 0.0);
+              return;
+            }
             for (std::size_t i = 0; i < out.size(); ++i) out[i] = numbers[rows[begin + i]];
             if (marks_missing) {
               for (double& value : out) value = std::isnan(value) ? 1 : 0;

@@ -61,6 +61,7 @@ std::vector<ScorerSummary::Term> main_terms(const LinearScorer& scorer, std::siz
   const std::size_t blocks = scorer.reads_groups() ? groups : 1;
   for (std::size_t block = 0; block < blocks; ++block) {
     for (std::size_t at = 0; at < encoder.features().size(); ++at) {
+      if (encoder.features()[at].withheld) continue;
       const Values own = encoder.entries_of(at, scorer.blocks[block]);
       for (std::size_t column = 0; column < own.size(); ++column) {
         terms.push_back(

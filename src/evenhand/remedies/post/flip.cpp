@@ -5,6 +5,8 @@
 #include "evenhand/remedies/method.hpp"
 #include "evenhand/stats/quantiles.hpp"
 
+#include <cmath>
+
 namespace evenhand {
 namespace {
 
@@ -24,8 +26,15 @@ Model fit_flip(Training& training, const MethodOptions& options) {
                      quote(column.name));
   }
   const RowWeights& row_weights = training.population().row_weights;
-  const Quantiles values(take(column.numbers, training.subset().rows()), row_weights.weight,
-                         row_weights.people);
+  const Buffer<double> numbers = take(column.numbers, training.subset().rows());
+  if (too_few_where(training.privacy(), numbers.size(),
+                    [&](auto row) { return !std::isnan(numbers[row]); })) {
+    throw Refusal(Message("empty_cell",
+                          "flip: fewer than {} training people have a value in that column.",
+                          training.dataset().min_cell)
+                      .about_nobody());
+  }
+  const Quantiles values(numbers, row_weights.weight, row_weights.people);
   const std::int32_t group = training.find_group(*own.group, "flip-group");
   if (values.empty() || std::cmp_equal(group, training.group_count())) {
     throw Refusal(

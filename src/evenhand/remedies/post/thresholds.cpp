@@ -269,6 +269,8 @@ Obstacle thresholds_obstacle(const Dataset& dataset, const MethodOptions& option
   const bool randomize = randomizes(options);
   if (bound_options(options).certify && (randomize || options.capacity))
     return phrase("{@certify} does not go with {@randomize} or {@capacity}");
+  if (bound_options(options).certify && !dataset.people.empty())
+    return phrase("{@certify} needs one row for each person, and some share an {@id}");
   if (randomize && criterion.rates[0].among == kSelected) {
     return phrase(
         "{@randomize} needs a rate that is linear in the decisions, and predictive_parity's is "

@@ -4,6 +4,8 @@
 #include "evenhand/report/pages/sections.hpp"
 #include "evenhand/report/render/renderers.hpp"
 
+#include <algorithm>
+
 namespace evenhand::report {
 
 namespace {
@@ -20,8 +22,8 @@ std::string audited_subject(const Wording& words, const AuditResult& audit) {
     text += fmt::format(", with {} for the top {} ({})", words.positive, audit.capacity,
                         counted(audit.places, "place", "places"));
   } else if (!std::isnan(audit.threshold)) {
-    text += fmt::format(", with {} at a score of {} or more", words.positive,
-                        number_text(audit.threshold));
+    text += fmt::format(", with {} at a score of {} {}", words.positive,
+                        number_text(audit.threshold), words.past_threshold());
   }
   return text;
 }
@@ -56,6 +58,28 @@ void add_thresholds(Blocks& out, const Wording& words, const std::vector<AuditRe
       out.emplace_back(std::move(rates));
     }
   }
+}
+
+// Of several thresholds, the one with the worst verdict comes first, as it decides the gate.
+void add_threshold_findings(Blocks& out, const Wording& words, const AuditCommandResult& result) {
+  if (result.thresholds.empty()) {
+    add_findings(out, words, result.audit, "");
+    return;
+  }
+  const auto badness = [&](const AuditResult& audit) {
+    int worst = 0;
+    for (const GroupingResult& grouping : audit.groupings) {
+      const Verdict verdict = words.gap(grouping).verdict;
+      if (verdict != Verdict::within) worst = std::max(worst, verdict == Verdict::exceeds ? 2 : 1);
+    }
+    return worst;
+  };
+  const auto add = [&](const AuditResult& audit) {
+    add_findings(out, words, audit, fmt::format("at {}, ", number_text(audit.threshold)));
+  };
+  const AuditResult& worst = *std::ranges::max_element(result.thresholds, {}, badness);
+  if (badness(worst) > badness(result.audit)) add(worst);
+  add(result.audit);
 }
 
 Finding scan_finding(const Wording& words, const ScanResult& scan) {
@@ -153,9 +177,7 @@ void add_drift(Blocks& out, const Wording& words, const DriftResult& drift) {
 
 void add_page(Blocks& out, const Wording& words, const AuditCommandResult& result) {
   const AuditResult& audit = result.audit;
-  add_findings(
-      out, words, audit,
-      result.thresholds.empty() ? "" : fmt::format("at {}, ", number_text(audit.threshold)));
+  add_threshold_findings(out, words, result);
   if (result.scan) out.emplace_back(scan_finding(words, *result.scan));
   if (result.drift) out.emplace_back(drift_finding(words, *result.drift));
   add_question(out, words, audited_subject(words, audit));

@@ -4,6 +4,7 @@
 
 #include "evenhand/base/text.hpp"
 #include "evenhand/metrics/criteria.hpp"
+#include "evenhand/metrics/limits.hpp"
 #include "evenhand/report/pages/sections.hpp"
 #include "evenhand/report/render/renderers.hpp"
 
@@ -19,31 +20,44 @@ std::string over_groups(const ChangeResult& change, double Changed::* figure) {
   return headcount(sum);
 }
 
-// The group whose figure suffers most, in a sentence; empty if none suffers.
+// The judged group whose figure suffers most, in a sentence; empty if none suffers. Where the
+// figure has no direction, it is the group whose figure moves most.
 std::string who_pays(const Wording& words, const BeforeAndAfter& remedy) {
-  const Metric metric = words.remedied_gap(remedy.before).metric;
-  const Criterion& criterion = find_criterion(words.asked.criterion);
-  const auto place = std::ranges::find(criterion.metrics, metric_name(metric));
-  if (place == criterion.metrics.end()) return "";
-  const double sign = criterion.higher_is_better[place - criterion.metrics.begin()] ? 1 : -1;
+  const GapResult& gap = words.remedied_gap(remedy.before);
+  if (!gap.lead || gap.lead->metric == Metric::distribution) return "";
+  const Metric metric =
+      gap.lead->metric == Metric::non_selection_rate ? Metric::selection_rate : gap.lead->metric;
+  const std::optional<bool> rise_is_gain = higher_is_better(
+      find_criterion(words.asked.criterion), metric_name(metric), words.asked.policy.effect);
   const Format format = metric_format(metric);
   double worst = 0;
-  std::string payer;
+  std::string sentence;
   for (const GroupResult& group : words.remedied(remedy.before).groups) {
+    if (std::ranges::count(gap.left_out, group.values, &LeftOutGroup::values) > 0) continue;
     const double from = group.metrics[metric].value;
     const double to =
         find_by_values(words.remedied(remedy.after).groups, group).metrics[metric].value;
-    if (!(sign * (from - to) > worst)) continue;
-    worst = sign * (from - to);
-    payer = fmt::format("On this criterion, the group that pays most is {}: {} goes from {} to {}.",
-                        group.name, words.meaning(metric), format(from), format(to));
+    double loss = std::abs(from - to);
+    if (rise_is_gain) loss = *rise_is_gain ? from - to : to - from;
+    if (!(loss > worst)) continue;
+    worst = loss;
+    sentence =
+        fmt::format("On this criterion, the group that {} most is {}: {} goes from {} to {}.",
+                    rise_is_gain ? "pays" : "changes", group.name, words.meaning(metric),
+                    format(from), format(to));
   }
-  return payer;
+  return sentence;
 }
 
-std::string gains_in_people(const Wording& words, const ChangeResult& change) {
-  const std::string start =
-      fmt::format("Of {} {} people", over_groups(change, &Changed::people), words.shown_rows());
+// Changes are counted in rows, which are people unless some have several.
+std::string unit_of_change(const BeforeAndAfter& remedy) {
+  return remedy.after.overall.by_person ? "rows" : "people";
+}
+
+std::string gains_in_people(const Wording& words, const BeforeAndAfter& remedy) {
+  const ChangeResult& change = remedy.change;
+  const std::string start = fmt::format("Of {} {} {}", over_groups(change, &Changed::people),
+                                        words.shown_rows(), unit_of_change(remedy));
   const std::string gain = over_groups(change, &Changed::gain);
   const std::string lose = over_groups(change, &Changed::lose);
   if (words.regression) {
@@ -62,7 +76,7 @@ std::string gains_in_people(const Wording& words, const ChangeResult& change) {
 std::vector<std::string> cost_sentences(const Wording& words, const BeforeAndAfter& remedy) {
   const ChangeResult& change = remedy.change;
   std::vector<std::string> sentences;
-  if (!change.groups.empty()) sentences.push_back(gains_in_people(words, change));
+  if (!change.groups.empty()) sentences.push_back(gains_in_people(words, remedy));
   const TableCell cost = cost_cell(change);
   if (words.regression) {
     sentences.push_back(
@@ -117,8 +131,9 @@ Highlights change_highlights(const Wording& words, const BeforeAndAfter& remedy)
                 words.gap_format()),
            item(rows + (words.regression ? " error (RMSE)" : " accuracy"), words.quality_of(before),
                 words.quality_of(after), metric_format(words.quality())),
-           {"People who gain / lose", gain_and_loss_cell(change).text,
-            "of " + headcount(after.overall.people)}}};
+           {capitalised(unit_of_change(remedy)) + (after.overall.by_person ? " that" : " who") +
+                " gain / lose",
+            gain_and_loss_cell(change).text, "of " + over_groups(change, &Changed::people)}}};
 }
 
 void add_gains_and_losses(Blocks& out, const Wording& words, const BeforeAndAfter& remedy) {
@@ -132,7 +147,7 @@ void add_gains_and_losses(Blocks& out, const Wording& words, const BeforeAndAfte
   if (now.groups[0].metrics.has(judged) && std::ranges::count(metrics, judged) == 0)
     metrics.insert(metrics.begin(), judged);
 
-  Table table{{{"Group", false}, {"People"}, {"Gain"}, {"Lose"}}};
+  Table table{{{"Group", false}, {capitalised(unit_of_change(remedy))}, {"Gain"}, {"Lose"}}};
   const bool with_moves = words.full && !words.regression;
   if (with_moves) {
     table.columns.push_back({"Newly predicted " + words.positive});

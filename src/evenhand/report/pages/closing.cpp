@@ -54,10 +54,15 @@ Table glossary(const Wording& words) {
   add("Gap",
       "the highest group's value minus the lowest's. Its interval allows for all the pairs of "
       "groups.");
-  add("Tolerance", "the largest gap that was declared acceptable.");
+  add("Tolerance", "the largest gap that is acceptable.");
+  if (!words.regression)
+    add("Ratio",
+        "the lowest group's rate over the highest's. It has a limit of its own, since a small gap "
+        "between rare rates can be a large ratio.");
   add("Verdict",
-      "exceeds if the gap's whole interval is above the tolerance, within if none of it is, and "
-      "otherwise inconclusive.");
+      "exceeds if a whole interval is beyond its limit, within if all are wholly inside, and "
+      "otherwise inconclusive. Small groups and people of unknown group are shown, and not "
+      "judged.");
   if (!words.result.study) return table;
   add("Baseline", "the model with no remedy.");
   add("Held-out rows",
@@ -78,6 +83,10 @@ void add_provenance(Blocks& out, const Wording& words) {
   out.emplace_back(Heading{"To repeat this run"});
   out.emplace_back(ShellLine{shell_line(run.command_line)});
   List facts{{"Evenhand " + run.version + ", seed " + words.asked.seed, "Data: " + run.data}};
+  if (words.result.study && words.result.study->learner == "own")
+    facts.items.emplace_back(
+        "The models were trained by the analyst's own learner. The commands in this report train "
+        "the built-in one instead.");
   if (run.checksum) facts.items.push_back("Checksum: " + *run.checksum);
   out.emplace_back(std::move(facts));
   Table options{{{"Option", false}, {"Value", false}}};

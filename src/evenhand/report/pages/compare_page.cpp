@@ -112,7 +112,7 @@ class ComparePage {
                 "Recommended: keep the baseline",
                 {reason}};
       case Recommendation::Status::none_meets_bound:
-        return {Tone::bad, "No remedy meets the tolerance", {reason}};
+        return {Tone::bad, "No remedy meets the limits", {reason}};
       case Recommendation::Status::too_little_data:
         return {Tone::unsure, "Too little data to recommend a remedy", {reason}};
       case Recommendation::Status::remedy:
@@ -125,11 +125,14 @@ class ComparePage {
       finding.paragraphs.push_back(std::move(text));
     finding.paragraphs.push_back("Why: " + reason);
     const GapResult& gap = words_.remedied_gap(shown_audit(*remedy_));
-    if (words_.asked.has_test && gap.value > gap.tolerance) {
-      finding.paragraphs.push_back(
-          fmt::format("The held-out rows, which played no part in the choice, do not confirm it: "
-                      "their gap is {}.",
-                      on_one_line(figure_cell(gap, words_.gap_format()))));
+    const bool breaks_ratio = gap.ratio && gap.ratio->value < gap.ratio_limit;
+    if (words_.asked.has_test && (gap.value > gap.tolerance || breaks_ratio)) {
+      const bool by_ratio = !(gap.value > gap.tolerance);
+      finding.paragraphs.push_back(fmt::format(
+          "The held-out rows, which played no part in the choice, do not confirm it: their {} is "
+          "{}.",
+          by_ratio ? "ratio" : "gap",
+          on_one_line(figure_cell(by_ratio ? *gap.ratio : Figure(gap), words_.gap_format()))));
     }
     return finding;
   }
@@ -191,7 +194,7 @@ class ComparePage {
              figure_cell(words_.remedied_gap(audit), words_.gap_format()),
              verdict_cell(words_.remedied_gap(audit))};
       if (!words_.asked.has_test) continue;
-      // The choice was made on the judged gap, which leaves out groups that are too thin.
+
       const Figure gap = candidate.judged_gap.value_or(words_.remedied_gap(candidate.validation));
       row.push_back(
           figure_cell(words_.quality_of(candidate.validation), quality_format, words_.full));

@@ -25,7 +25,7 @@ std::string grouping_sentence(const Wording& words, const GroupingResult& groupi
                                  largest.name, percent(largest.metrics[Metric::share].value));
   std::vector<const GroupResult*> measured;
   for (const GroupResult& group : grouping.groups) {
-    if (group.metrics[outcome].defined()) measured.push_back(&group);
+    if (group.metrics[outcome].defined() && !group.unknown) measured.push_back(&group);
   }
   if (measured.size() < 2) return text;
   const auto value_of = [&](const GroupResult* group) { return group->metrics[outcome].value; };

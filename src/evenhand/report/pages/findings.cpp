@@ -1,7 +1,10 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
+#include "evenhand/metrics/judged.hpp"
+#include "evenhand/report/pages/lead.hpp"
 #include "evenhand/report/pages/sections.hpp"
 #include "evenhand/report/render/renderers.hpp"
 
@@ -9,75 +12,54 @@ namespace evenhand::report {
 
 namespace {
 
-// The two groups at the ends of a gap, each in a sentence.
-std::string ends_of_gap(const Wording& words, const GroupingResult& grouping,
-                        const GapResult& gap) {
-  if (gap.metric == Metric::distribution) {
-    return fmt::format("Predictions run highest among {} and lowest among {}.", gap.highest.name,
-                       gap.lowest.name);
-  }
-  const std::vector<GroupResult>* groups = &grouping.groups;
-  std::string text;
-  if (gap.stratum) {
-    groups = &find_by_values(grouping.strata, *gap.stratum).groups;
-    text = fmt::format("The gap is widest within {}. ", gap.stratum->name);
-  }
-  const Wording in_class = gap.of_class ? words.for_class(*gap.of_class) : words;
-  const auto sentence = [&](const GroupId& end) {
-    const GroupResult& group = find_by_values(*groups, end);
-    const SliceResult* slice = &group;
-    for (const SliceResult& each : group.classes) {
-      if (each.of_class == gap.of_class) slice = &each;
-    }
-    return in_class.in_people(group.name, *slice, gap.metric);
-  };
-  return text + sentence(gap.lowest) + " " + sentence(gap.highest);
-}
-
-std::string what_would_settle(const GapResult& gap) {
+std::string what_would_settle(const GroupingResult& grouping, const GapResult& gap) {
+  if (gap.reason) return capitalised(*gap.reason) + ".";
   if (gap.within_as_shown)
     return "The groups shown are within it, but cannot speak for those that are hidden.";
-  if (!std::isnan(gap.rows_needed))
-    return fmt::format("About {} rows like these would settle it.", headcount(gap.rows_needed));
-  if (!gap.left_out.empty()) return "It cannot be called within while a group is left out.";
-  return "It lies so near the tolerance that more rows may not settle it.";
+  if (std::isnan(gap.rows_needed) && gap.high - gap.low > 2 * gap.tolerance)
+    return "It is too uncertain to say how many more rows would settle it.";
+  if (std::isnan(gap.rows_needed))
+    return "It lies so near the limit that more rows may not settle it.";
+  return fmt::format("About {} {} like these would settle it, four times in five.",
+                     headcount(gap.rows_needed), grouping.groups[0].by_person ? "people" : "rows");
 }
 
-std::string size_of_gap(const Wording& words, const GapResult& gap) {
-  const Format format = words.gap_format();
-  // A limit that rounds to the tolerance needs more digits to bear out the verdict.
-  const auto blurs = [&](double limit) {
-    return limit > gap.tolerance && format(limit) == format(gap.tolerance);
-  };
-  const TableCell figure =
-      figure_cell(gap, blurs(gap.low) || blurs(gap.high) ? significant : format);
-
-  std::string text = "The gap is " + figure.text;
-  if (metric_format(gap.metric) == percent)
-    text += fmt::format(", or {:.1f} percentage points", 100 * gap.value);
-  if (!figure.detail.empty())
-    text += fmt::format(" ({} interval {})", words.confidence, figure.detail);
-  text += ", against a tolerance of " + significant(gap.tolerance);
-  if (words.regression && gap.metric != Metric::distribution)
-    text += fmt::format(" ({} standard deviations)", words.asked.tolerance);
-  text += fmt::format(": {}.", verdict_name(gap.verdict));
-  if (gap.verdict == Verdict::inconclusive) text += " " + what_would_settle(gap);
-  return text;
+// "the gap by sex", with whatever narrows the question.
+std::string gap_name(const GroupingResult& grouping) {
+  std::vector<std::string> protected_groups;
+  for (const GroupResult& group : grouping.groups) {
+    if (group.is_protected) protected_groups.push_back(group.name);
+  }
+  std::string name = "the gap by " + grouping_name(grouping);
+  if (!protected_groups.empty()) name += " against " + listed(protected_groups, 2);
+  if (!grouping.control.empty()) name += fmt::format(", within each {},", grouping.control);
+  return name;
 }
 
-// `by` names the groups.
-std::string gap_headline(const GapResult& gap, const std::string& by) {
-  if (!gap.defined()) return fmt::format("the gap by {} cannot be measured", by);
+std::string gap_headline(const Wording& words, const GroupingResult& grouping,
+                         const GapResult& gap) {
+  const std::string name = gap_name(grouping);
+  if (!gap.lead) return name + " cannot be measured";
+  if (gap.reason) return fmt::format("{} is inconclusive: {}", name, *gap.reason);
+  std::string limit = limit_name(gap);
+  // A ratio that is typed covers one decision, and the reader must know if it is the negative one.
+  if (gap.verdict == Verdict::within && gap.lead->metric == Metric::non_selection_rate)
+    limit += " for " + words.meaning(gap.lead->metric);
   if (gap.verdict == Verdict::exceeds)
-    return fmt::format("the gap by {} exceeds the tolerance", by);
-  if (gap.verdict == Verdict::within)
-    return fmt::format("the gap by {} is within the tolerance", by);
+    return fmt::format("{} exceeds {}: {}", name, limit, lead_clause(words, grouping, gap));
   if (gap.within_as_shown)
-    return fmt::format("the gap by {} is within the tolerance for the groups that can be shown",
-                       by);
-  if (gap.low > 0)
-    return fmt::format("there is a gap by {} that may or may not exceed the tolerance", by);
-  return fmt::format("these rows cannot tell whether the gap by {} is too large", by);
+    return fmt::format("{} is within {} for the groups that can be shown", name, limit);
+  if (gap.verdict == Verdict::within) {
+    std::vector<std::string> left_out;
+    for (const LeftOutGroup& group : gap.left_out) left_out.push_back(group.name);
+    if (left_out.empty()) return fmt::format("{} is within {}", name, limit);
+    return fmt::format("{} is within {}, but does not {}cover {}", name, limit,
+                       grouping.control.empty() ? "" : "wholly ", listed(left_out, 3));
+  }
+  if (!surely_differ(*gap.lead))
+    return fmt::format("these rows cannot tell whether {} is too large", name);
+  return fmt::format("{} may or may not exceed {}: {}", name, limit,
+                     lead_clause(words, grouping, gap));
 }
 
 // The names of groups, by the reason that applies to them.
@@ -107,26 +89,39 @@ GroupsByReason undefined_figures(const Wording& words, const GroupingResult& gro
 
 Finding gap_finding(const Wording& words, const GroupingResult& grouping, const std::string& lead) {
   const GapResult& gap = words.gap(grouping);
-  std::string by = grouping_name(grouping);
-  if (!grouping.control.empty()) by += fmt::format(", within each {},", grouping.control);
-  Finding finding{verdict_tone(gap), capitalised(lead + gap_headline(gap, by))};
-  if (gap.defined()) {
-    finding.paragraphs = {ends_of_gap(words, grouping, gap), size_of_gap(words, gap)};
+  Finding finding{verdict_tone(gap), capitalised(lead + gap_headline(words, grouping, gap))};
+  if (gap.lead) {
+    finding.paragraphs = {lead_in_people(words, grouping, gap), lead_against_limit(words, gap)};
+    if (gap.verdict == Verdict::inconclusive)
+      finding.paragraphs.back() += " " + what_would_settle(grouping, gap);
+    if (std::ranges::any_of(grouping.groups, &GroupResult::is_protected))
+      finding.paragraphs.back() +=
+          gap.value > 0 ? " Only a difference to a protected group's disadvantage counts."
+                        : " That is in the protected group's favour, so it counts as no gap.";
   } else {
     finding.paragraphs = {
-        fmt::format("It is undefined, and so inconclusive: {}.", gap.reason.value_or(""))};
+        fmt::format("It is undefined, and so inconclusive: {}.",
+                    gap.reason.value_or("the result does not say which groups decide it"))};
   }
 
   GroupsByReason left_out;
   for (const LeftOutGroup& group : gap.left_out) left_out[group.reason].push_back(group.name);
   for (const auto& [reason, names] : left_out) {
-    finding.paragraphs.push_back(fmt::format("Left out of the gap: {}, where {}.",
-                                             listed(names, kNamesInASentence), reason));
+    const std::string who = listed(names, kNamesInASentence);
+    finding.paragraphs.push_back(
+        grouping.control.empty() || reason == kGroupNotKnown
+            ? fmt::format("Left out of the gap: {}, where {}.", who, reason)
+            : fmt::format("In strata where {}, the gap leaves out {}.", reason, who));
   }
-  if (const GapResult& pooled = grouping.pooled_gaps[words.asked.criterion]; pooled.defined()) {
-    finding.paragraphs.push_back(fmt::format("Without regard to {}, the gap is {}.",
-                                             grouping.control,
-                                             on_one_line(figure_cell(pooled, words.gap_format()))));
+  if (gap.lead && grouping.unknown > 0) {
+    double everybody = 0;
+    for (const GroupResult& group : grouping.groups) everybody += group.people;
+    finding.paragraphs.push_back(fmt::format("For {} of the {} people, the group is not known.",
+                                             headcount(grouping.unknown), headcount(everybody)));
+  }
+  if (gap.lead && !grouping.control.empty()) {
+    if (std::string text = lead_without_control(words, grouping, gap); !text.empty())
+      finding.paragraphs.push_back(std::move(text));
   }
   return finding;
 }
@@ -156,8 +151,8 @@ void add_unknowns(Blocks& out, const Wording& words, const AuditResult& audit) {
   for (const GroupingResult& grouping : audit.groupings) {
     const GapResult& gap = words.gap(grouping);
     if (words.full && gap.defined() && gap.verdict == Verdict::inconclusive) {
-      list.items.push_back(fmt::format("Whether the gap by {} is within the tolerance. {}",
-                                       grouping_name(grouping), what_would_settle(gap)));
+      list.items.push_back(fmt::format("Whether the gap by {} is within the limits. {}",
+                                       grouping_name(grouping), what_would_settle(grouping, gap)));
     }
     for (const auto& [reason, names] : undefined_figures(words, grouping)) {
       list.items.push_back(fmt::format("Some figures are undefined for {}: {}.",

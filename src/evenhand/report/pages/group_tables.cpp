@@ -20,7 +20,7 @@ Metrics those_present(const SliceResult& slice, Metrics wanted) {
 Metrics main_metrics(const SliceResult& slice, Metric judged) {
   using enum Metric;
   Metrics wanted = {base_rate, tpr, fnr, fpr, selection_rate};
-  if (judged == ppv) wanted.push_back(judged);
+  if (judged == ppv || judged == average_odds) wanted.push_back(judged);
   wanted.insert(wanted.end(), {accuracy, auc, mean_label, mean_prediction, mean_error, mae, rmse});
   return those_present(slice, wanted);
 }
@@ -49,19 +49,23 @@ Table slice_table(const Wording& words, const NamedSlices& slices, const Metrics
 Table gap_table(const Wording& words, const GroupingResult& grouping) {
   Table table{{{"Criterion", false},
                {"Gap"},
+               {"Ratio"},
                {"Verdict", false},
-               {"Rows to settle it"},
+               {grouping.groups[0].by_person ? "People to settle it" : "Rows to settle it"},
                {"Lowest", false, true},
                {"Highest", false, true}}};
+  if (words.regression) table.columns.erase(table.columns.begin() + 2);
   if (words.full) table.columns.push_back({"Asks that", false});
   for (const auto& [name, gap] : grouping.gaps) {
     auto& row = table.rows.emplace_back();
     row = {{criterion_name(name), "", name == words.asked.criterion ? Tone::chosen : Tone::plain},
            figure_cell(gap, words.gap_format(name)),
+           gap.ratio ? figure_cell(*gap.ratio, decimal, words.full) : TableCell(),
            verdict_cell(gap),
            {std::isnan(gap.rows_needed) ? "" : headcount(gap.rows_needed)},
            {gap.lowest.name},
            {gap.highest.name}};
+    if (words.regression) row.erase(row.begin() + 2);
     if (!words.full) continue;
     const std::string which_class = gap.of_class ? "widest for " + *gap.of_class : "";
     row.push_back({words.demand(name), gap.reason.value_or(which_class)});
@@ -137,7 +141,8 @@ std::vector<std::size_t> positions_to_show(const Wording& words, const GroupingR
   const GapResult& gap = words.gap(grouping);
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t at) {
     const GroupResult& group = grouping.groups[at];
-    const bool is_an_end = group.values == gap.highest.values || group.values == gap.lowest.values;
+    const bool is_an_end = gap.lead && (group.values == gap.lead->higher.values ||
+                                        group.values == gap.lead->lower.values);
     return std::pair(is_an_end, group.people);
   });
   order.resize(kGroupsInBrief);

@@ -44,8 +44,8 @@ List model_facts(const Wording& words, const ModelResult& model) {
         "It predicts {} for the top {}{}.", words.positive, model.capacity,
         model.cuts_by_group ? ", ranked by their margin over their group's threshold" : ""));
   } else if (!std::isnan(model.threshold) && !model.cuts_by_group) {
-    facts.items.push_back(fmt::format("It predicts {} at a score of {} or more.", words.positive,
-                                      cut_text(model.threshold)));
+    facts.items.push_back(fmt::format("It predicts {} at a score of {} {}.", words.positive,
+                                      cut_text(model.threshold), words.past_threshold()));
   }
   if (const auto& flip = model.flip) {
     facts.items.push_back(fmt::format("Among {}, {} becomes {} where {} is below {}.",
@@ -62,7 +62,9 @@ List model_facts(const Wording& words, const ModelResult& model) {
 }
 
 Table cuts_table(const Wording& words, const ModelResult& model) {
-  Table table{{{"Group", false}, {words.positive + " from a score of"}}};
+  Table table{{{"Group", false},
+               {words.positive +
+                (words.asked.lower_is_positive ? " up to a score of" : " from a score of")}}};
   for (const ModelResult::GroupCuts& group : model.thresholds) {
     std::vector<std::string> cuts;
     for (const ModelResult::Cut& cut : group.cuts) {
@@ -80,7 +82,7 @@ std::string setting_text(const MethodResult& method) {
   std::vector<std::string> parts;
   for (const auto& [name, value] : method.options) {
     const bool common = name == "l2" || name == "threshold" || name == "capacity" ||
-                        name == "min-group" || (name == "floor" && value.text() == "0");
+                        (name == "floor" && value.text() == "0");
     if (common) continue;
     parts.push_back(value.kind == OptionValue::Kind::flag ? name
                                                           : name + " " + join(value.texts, " "));

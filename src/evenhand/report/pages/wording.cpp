@@ -31,6 +31,10 @@ const MetricWords& metric_words(Metric metric) {
        "the model predicted {P} for {hits} of {all}",
        {&Counts::tp, &Counts::fp, &Counts::selected},
        {&Counts::tn, &Counts::fn, &Counts::not_selected}},
+      {non_selection_rate, percent, "Predicted {N}", "the share predicted {N}",
+       "the model predicted {N} for {hits} of {all}",
+       {&Counts::tn, &Counts::fn, &Counts::not_selected},
+       {&Counts::tp, &Counts::fp, &Counts::selected}},
       {tpr, percent, "{P} recognised (TPR)",
        "the share of those truly {P} whom the model recognises",
        "the model recognised {hits} of the {all} whose outcome was {P}",
@@ -52,6 +56,11 @@ const MetricWords& metric_words(Metric metric) {
        "the model was right about {hits} of {all}",
        {&Counts::tp, &Counts::tn}, {&Counts::fp, &Counts::fn}},
       {balanced_accuracy, percent, "Balanced accuracy", "the mean of TPR and TNR"},
+      {average_odds, percent, "Average odds", "the mean of TPR and FPR"},
+      {error_rate, percent, "Error rate", "the share of decisions that are wrong"},
+      {false_discovery_rate, percent, "Wrong when it says {P}",
+       "the share of those predicted {P} who truly are not"},
+      {squared_error, significant, "Squared error", "the mean squared error"},
       {f1, decimal, "F1", "the harmonic mean of TPR and PPV"},
       {auc, decimal, "Ranking (AUC)",
        "the chance that someone truly {P} scores above someone truly {N}"},
@@ -74,6 +83,7 @@ constexpr std::pair<std::string_view, std::string_view> kDemands[] = {
     {"equal_opportunity", "people who are truly {P} are recognised equally often"},
     {"predictive_equality", "people who are truly {N} are taken for {P} equally often"},
     {"equalized_odds", "both mistakes, missing {P} and taking {N} for {P}, are equally common"},
+    {"average_odds", "the mean of the TPR and the FPR is the same"},
     {"demographic_parity", "{P} is predicted equally often"},
     {"predictive_parity", "a prediction of {P} is right equally often"},
     {"accuracy_parity", "decisions are right equally often"},
@@ -140,14 +150,19 @@ std::string Wording::demand(std::string_view criterion) const {
 std::string Wording::in_people(const std::string& group, const SliceResult& slice,
                                Metric metric) const {
   const MetricWords& words = metric_words(metric);
-  const std::string figure = words.format(slice.metrics[metric].value);
-  if (words.clause.empty() || slice.weighted() || !slice.counts) {
+  const std::string figure = words.format(value_of(slice, metric));
+  if (words.clause.empty() || slice.weighted() || slice.by_person || !slice.counts) {
     return fmt::format("Among {}, {} is {}{}.", group, meaning(metric), figure,
                        slice.weighted() ? " (weighted)" : "");
   }
   const double hits = sum_of_counts(*slice.counts, words.hits);
   const double all = hits + sum_of_counts(*slice.counts, words.misses);
   return fmt::format("Among {}, {} ({}).", group, fill_in(words.clause, *this, hits, all), figure);
+}
+
+double value_of(const SliceResult& slice, Metric metric) {
+  if (metric == Metric::non_selection_rate) return 1 - slice.metrics[Metric::selection_rate].value;
+  return slice.metrics[metric].value;
 }
 
 Format metric_format(Metric metric) { return metric_words(metric).format; }

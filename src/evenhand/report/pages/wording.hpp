@@ -41,6 +41,8 @@ class Wording {
   /// empty if there is none.
   const GroupingResult& remedied(const AuditResult& audit) const;
   const GapResult& remedied_gap(const AuditResult& audit) const { return gap(remedied(audit)); }
+  /// "or more", or where a low score is positive "or less".
+  std::string past_threshold() const { return asked.lower_is_positive ? "or less" : "or more"; }
   /// The rows on which a trained model is shown: "held-out" or "training".
   std::string shown_rows() const { return asked.has_test ? "held-out" : "training"; }
 
@@ -60,6 +62,8 @@ class Wording {
 };
 
 Format metric_format(Metric metric);
+/// Also for the rate of the negative decision, which slices do not list.
+double value_of(const SliceResult& slice, Metric metric);
 
 /// "Gender", or "Gender and Age together".
 std::string grouping_name(const std::vector<std::string>& columns);

@@ -1,8 +1,13 @@
 #include <fmt/core.h>
 
+#include "evenhand/base/json.hpp"
 #include "evenhand/report/assets.hpp"
 #include "evenhand/report/render/plain_text.hpp"
 #include "evenhand/report/render/renderers.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "evenhand/base/text.hpp"
 
 namespace evenhand::report {
 namespace {
@@ -35,48 +40,38 @@ std::string_view tone_class(Tone tone) {
   return kByTone[static_cast<int>(tone)];
 }
 
-// A JSON string that cannot end the script element that it stands in.
-std::string script_string(std::string_view text) {
-  std::string safe = "\"";
-  for (const char letter : printable(text)) {
-    const bool special = letter == '"' || letter == '\\' || letter == '<';
-    if (special) {
-      safe += fmt::format("\\u{:04x}", static_cast<int>(letter));
-    } else {
-      safe += letter;
-    }
-  }
-  return safe + '"';
-}
-
 // Five digits draw a chart, and are too few to give a fraction's counts away.
-std::string script_number(double number) {
-  return std::isfinite(number) ? fmt::format("{:.5g}", number) : "null";
+Json chart_number(double number) {
+  return std::isfinite(number) ? Json::parse(fmt::format("{:.5g}", number)) : Json();
 }
 
-template <class Item, class Write>
-std::string script_list(const std::vector<Item>& items, const Write& write) {
-  std::string text = "[";
-  for (const Item& item : items) text += (text.size() > 1 ? "," : "") + write(item);
-  return text + "]";
+Json chart_texts(const std::vector<std::string>& texts) {
+  Json all = Json::array();
+  for (const std::string& text : texts) all.push_back(printable(text));
+  return all;
 }
 
 std::string chart_data(const Chart& chart) {
   const auto axis = [](const Chart::Axis& each) {
-    return fmt::format(R"({{"title":{},"percent":{},"mark":{},"markName":{}}})",
-                       script_string(each.title), each.percent, script_number(each.mark),
-                       script_string(each.mark_name));
+    return Json{{"title", printable(each.title)},
+                {"percent", each.percent},
+                {"mark", chart_number(each.mark)},
+                {"markName", printable(each.mark_name)}};
   };
-  const auto point = [](const Chart::Point& each) {
-    return fmt::format("[{},{},{},{},{},{},{},{}]", each.series, each.name,
-                       script_number(each.x.value), script_number(each.x.low),
-                       script_number(each.x.high), script_number(each.y.value),
-                       script_number(each.y.low), script_number(each.y.high));
-  };
-  return fmt::format(R"({{"kind":"{}","x":{},"y":{},"series":{},"names":{},"points":{}}})",
-                     chart.kind, axis(chart.x), axis(chart.y),
-                     script_list(chart.series, script_string),
-                     script_list(chart.names, script_string), script_list(chart.points, point));
+  Json points = Json::array();
+  for (const auto& [series, name, x, y] : chart.points) {
+    Json& point = points.emplace_back(Json::array({series, name}));
+    for (const double number : {x.value, x.low, x.high, y.value, y.low, y.high})
+      point.push_back(chart_number(number));
+  }
+  const Json data = {{"kind", chart.kind},
+                     {"x", axis(chart.x)},
+                     {"y", axis(chart.y)},
+                     {"series", chart_texts(chart.series)},
+                     {"names", chart_texts(chart.names)},
+                     {"points", std::move(points)}};
+  // With no '<' in it, it cannot end the script element that it stands in.
+  return join(split(data.dump(), '<'), "\\u003c");
 }
 
 class HtmlWriter {

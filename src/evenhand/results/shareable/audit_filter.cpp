@@ -16,7 +16,8 @@ SliceResult allowed_slice(const SliceResult& slice, double least) {
                     .metrics = slice.metrics,
                     .of_class = slice.of_class,
                     .roc = slice.roc,
-                    .missing = slice.missing};
+                    .missing = slice.missing,
+                    .by_person = slice.by_person};
   for (const SliceResult& each : slice.classes) shown.classes.push_back(allowed_slice(each, least));
   shown.calibration = large_entries(slice.calibration, least,
                                     [](const CalibrationResult& bin) { return bin.people; });
@@ -25,7 +26,8 @@ SliceResult allowed_slice(const SliceResult& slice, double least) {
 
 std::vector<GroupResult> allowed_groups(const std::vector<GroupResult>& groups, double least) {
   std::vector<GroupResult> shown;
-  for (const GroupResult& group : groups) shown.push_back({group, allowed_slice(group, least)});
+  for (const GroupResult& group : groups)
+    shown.push_back({group, allowed_slice(group, least), group.unknown, group.is_protected});
   return shown;
 }
 
@@ -33,19 +35,18 @@ Named<GapResult> allowed_gaps(const Named<GapResult>& gaps) {
   Named<GapResult> shown;
   for (const auto& [criterion, gap] : gaps) {
     const SpreadResult widest{gap, gap.metric, gap.of_class, gap.stratum, gap.highest, gap.lowest};
-    shown.emplace_back(criterion, GapResult{widest,
-                                            gap.verdict,
-                                            gap.tolerance,
-                                            gap.rows_needed,
-                                            gap.left_out,
-                                            {},
-                                            gap.within_as_shown});
+    GapResult kept{widest, gap.verdict,         gap.tolerance, gap.rows_needed, gap.left_out,
+                   {},     gap.within_as_shown, gap.ratio,     gap.ratio_limit};
+    if (const auto& lead = gap.lead)
+      kept.lead = {*lead,       lead->scale,   lead->metric,  lead->higher,
+                   lead->lower, lead->stratum, lead->of_class};
+    shown.emplace_back(criterion, std::move(kept));
   }
   return shown;
 }
 
 ImpactResult allowed_impact(const ImpactResult& impact) {
-  ImpactResult shown{impact.outcome, impact.reference, impact.unknown};
+  ImpactResult shown{impact.outcome, impact.reference};
   for (const ImpactResult::Entry& group : impact.groups)
     shown.groups.push_back(
         {group, group.rate, group.ratio, group.below_four_fifths, group.p_value});
@@ -57,9 +58,17 @@ GroupingResult allowed_grouping(const GroupingResult& grouping, double least) {
                        .groups = allowed_groups(grouping.groups, least),
                        .gaps = allowed_gaps(grouping.gaps),
                        .control = grouping.control,
-                       .pooled_gaps = allowed_gaps(grouping.pooled_gaps)};
-  for (const StratumResult& stratum : grouping.strata)
+                       .pooled_gaps = allowed_gaps(grouping.pooled_gaps),
+                       .unknown = grouping.unknown};
+  for (const StratumResult& stratum : grouping.strata) {
+    // One that has nobody in these rows may have a single person in others.
+    const bool has_people = std::ranges::any_of(
+        stratum.groups, [](const GroupResult& group) { return group.people > 0; });
+    if (!has_people) continue;
     shown.strata.push_back({stratum, allowed_groups(stratum.groups, least), stratum.gaps});
+    for (const ImpactResult& impact : stratum.impact)
+      shown.strata.back().impact.push_back(allowed_impact(impact));
+  }
   for (const ImpactResult& impact : grouping.impact) shown.impact.push_back(allowed_impact(impact));
   for (const AbrocaResult& pair : grouping.abroca)
     shown.abroca.push_back({pair.group, pair.reference, pair.area, pair.p_value});
@@ -76,7 +85,7 @@ AuditFilter::AuditFilter(const AuditResult& first, Groupings told, const TypedRe
       least_(least),
       people_(first.overall.people) {
   if (people_ < least) return;
-  plans_ = plan_pools(first, least);
+  plans_ = plan_pools(first, least, question.criterion);
   for (std::size_t at = 0; at < plans_.size(); ++at) pools_any_ |= tells(at) && plans_[at].alters;
 }
 
@@ -120,8 +129,8 @@ ChangeResult AuditFilter::show(const ChangeResult& change, const ShownAudit& bef
   if (!pools_remedied()) {
     shown.levels_down = change.levels_down;
   } else if (before.remedy_pools->find(question_.criterion) != nullptr) {
-    shown.levels_down =
-        levels_down(find_criterion(question_.criterion), *before.remedy_pools, *after.remedy_pools);
+    shown.levels_down = levels_down(find_criterion(question_.criterion), *before.remedy_pools,
+                                    *after.remedy_pools, question_.policy.effect);
   }
   return shown;
 }

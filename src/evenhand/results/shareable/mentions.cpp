@@ -1,5 +1,6 @@
 #include "evenhand/results/shareable/mentions.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <cctype>
 
@@ -25,14 +26,27 @@ bool holds_word(std::string_view text, const std::string& word) {
 }  // namespace
 
 void SmallGroups::add(const AuditResult& audit, double least) {
-  for (const GroupingResult& grouping : audit.groupings) {
-    for (const GroupResult& group : grouping.groups) {
-      if (group.people >= least || !names_.insert(group.name).second) continue;
-      std::vector<std::string> texts;
-      for (const auto& value : group.values) texts.push_back(value.value_or(""));
-      const std::string values = value_key(join(texts, ","));
-      spellings_.insert({value_key(group.name), values});
-      if (grouping.columns.size() == 1) spellings_.insert(fold(grouping.columns[0]) + "=" + values);
+  for (const GroupingResult& grouping : audit.groupings) add(grouping, least);
+}
+
+void SmallGroups::add(const GroupingResult& grouping, double least) {
+  for (const StratumResult& stratum : grouping.strata) {
+    double people = 0;
+    for (const GroupResult& group : stratum.groups) people += group.people;
+    if (people >= least) continue;
+    for (const auto& value : stratum.values)
+      strata_.emplace(fold(grouping.control), value_key(value.value_or("")));
+  }
+  const std::string column = grouping.columns.size() == 1 ? fold(grouping.columns[0]) : "";
+  if (!column.empty()) columns_.insert(column);
+  for (const GroupResult& group : grouping.groups) {
+    if (group.people >= least) continue;
+    names_.insert(group.name);
+    std::vector<std::string> texts;
+    for (const auto& value : group.values) texts.push_back(value.value_or(""));
+    for (const std::string& key : {value_key(group.name), value_key(join(texts, ","))}) {
+      spellings_.insert(key);
+      if (!column.empty()) spellings_.insert(fmt::format("{}={}", column, key));
     }
   }
 }
@@ -53,6 +67,13 @@ bool SmallGroups::named_in(const Message& message) const {
 std::string SmallGroups::hide_in_value(std::string_view option, const std::string& value) const {
   const GroupMention mention = mentions_(option);
   const auto is_small = [&](std::string_view text) { return spellings_.contains(value_key(text)); };
+  const auto is_small_in = [&](const std::string& column, const std::string& text) {
+    const std::string key = value_key(text);
+    return spellings_.contains(fold(column) + "=" + key) ||
+           std::ranges::any_of(strata_, [&](const auto& stratum) {
+             return stratum.second == key && holds_word(stratum.first, fold(column));
+           });
+  };
   const std::size_t equals = mention == GroupMention::names ? value.find('=') : value.rfind('=');
   const std::string before = value.substr(0, equals);
   const std::string after = equals == std::string::npos ? "" : value.substr(equals + 1);
@@ -60,7 +81,11 @@ std::string SmallGroups::hide_in_value(std::string_view option, const std::strin
     case GroupMention::none:
       break;
     case GroupMention::value:
-      if (is_small(value) || (!after.empty() && is_small(after))) return kHidden;
+      // The same value may be small in one column and large in another.
+      if (!after.empty() && columns_.contains(fold(before)))
+        return is_small_in(before, after) ? kHidden : value;
+      if (is_small(value) || (!after.empty() && (is_small(after) || is_small_in(before, after))))
+        return kHidden;
       break;
     case GroupMention::value_and_number:
       if (is_small(before)) return kHidden + ("=" + after);
@@ -68,7 +93,9 @@ std::string SmallGroups::hide_in_value(std::string_view option, const std::strin
     case GroupMention::names: {
       std::vector<std::string> pairs = split(after, ',');
       std::erase_if(pairs, [&](const std::string& pair) {
-        return spellings_.contains(fold(before) + "=" + value_key(split(pair, ':')[0]));
+        // A merged group goes by its name.
+        return std::ranges::any_of(
+            split(pair, ':'), [&](const std::string& part) { return is_small_in(before, part); });
       });
       return pairs.empty() ? "" : before + "=" + join(pairs, ",");
     }

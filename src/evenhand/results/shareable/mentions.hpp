@@ -16,6 +16,7 @@ class SmallGroups {
 
   /// Adds those of an audit that have fewer than `least` people.
   void add(const AuditResult& audit, double least);
+  void add(const GroupingResult& grouping, double least);
 
   bool includes(const GroupId& group) const { return names_.contains(group.name); }
   /// Whether it is about one of them, or one is part of users' text in it, as in a column's name.
@@ -30,6 +31,9 @@ class SmallGroups {
   std::string hide_in_value(std::string_view option, const std::string& value) const;
 
   GroupMentions mentions_;
+  /// The control columns of small strata, as one text, each with one of their values.
+  std::set<std::pair<std::string, std::string>> strata_;
+  std::set<std::string> columns_;
   std::set<std::string> names_;
   /// Every way in which a user may write one, as keys: "V" or "COL=V".
   std::set<std::string> spellings_;

@@ -39,13 +39,38 @@ std::vector<Positions> finest_groups_in(const GroupingResult& grouping,
 
 // The table's cells are the finest grouping's groups, in each stratum.
 std::vector<double> cell_sizes(const GroupingResult& finest) {
+  // A person with rows in several strata must not count in each.
+  std::vector<double> over_strata(finest.groups.size());
+  for (const StratumResult& stratum : finest.strata) {
+    for (std::size_t at = 0; at < over_strata.size(); ++at)
+      over_strata[at] += stratum.groups[at].people;
+  }
   std::vector<double> sizes;
-  const auto add = [&](const std::vector<GroupResult>& groups) {
-    for (const GroupResult& group : groups) sizes.push_back(group.people);
-  };
-  if (finest.strata.empty()) add(finest.groups);
-  for (const StratumResult& stratum : finest.strata) add(stratum.groups);
+  if (finest.strata.empty()) {
+    for (const GroupResult& group : finest.groups) sizes.push_back(group.people);
+  }
+  for (const StratumResult& stratum : finest.strata) {
+    for (std::size_t at = 0; at < over_strata.size(); ++at) {
+      const double counted = finest.groups[at].people;
+      sizes.push_back(stratum.groups[at].people *
+                      (over_strata[at] > counted ? counted / over_strata[at] : 1));
+    }
+  }
   return sizes;
+}
+
+// Persons who are in several groups may be the very ones that make up the small cells, which then
+// hold fewer people together than their sum.
+void discount_small_cells(std::vector<double>& sizes, double everybody, double min_cell) {
+  // A cell that has somebody must stay above 0.
+  constexpr double kLeastKept = 1e-6;
+  const double counted_again = std::reduce(sizes.begin(), sizes.end()) - everybody;
+  double in_small = 0;
+  for (const double size : sizes) in_small += size < min_cell ? size : 0;
+  for (double& size : sizes) {
+    if (size > 0 && size < min_cell)
+      size *= std::clamp(1 - counted_again / in_small, kLeastKept, 1.0);
+  }
 }
 
 class GroupingPlanner {
@@ -56,12 +81,16 @@ class GroupingPlanner {
         layer_size_(finest.groups.size()),
         layers_(std::max<std::size_t>(1, finest.strata.size())) {}
 
-  // The largest groups are offered first, so that it is the smallest that join the pool.
-  void choose_groups(DisclosureGuard& guard, double min_cell) {
+  // The groups of the headline are offered first and then the largest, so that it is the smallest
+  // of the others that join the pool.
+  void choose_groups(DisclosureGuard& guard, double min_cell, const std::string& criterion) {
     const bool single = grouping_.columns.size() == 1;
+    const auto turn = [&](std::size_t group) {
+      return std::pair(!leads(group, criterion), -people(group));
+    };
     std::vector<bool> shown(inside_.size());
-    for (const auto at : ordered_by(inside_.size(), [&](auto each) { return -people(each); }))
-      shown[at] = guard.publish(cells_of({at}, 0, layers_), single);
+    for (const auto at : ordered_by(inside_.size(), turn))
+      shown[at] = people(at) >= min_cell && guard.publish(cells_of({at}, 0, layers_), single);
 
     Positions pool;
     std::vector<std::string> large;
@@ -101,6 +130,13 @@ class GroupingPlanner {
  private:
   double people(std::size_t group) const { return grouping_.groups[group].people; }
 
+  bool leads(std::size_t group, const std::string& criterion) const {
+    if (!grouping_.gaps.has(criterion)) return false;
+    const auto& lead = grouping_.gaps[criterion].lead;
+    const auto& values = grouping_.groups[group].values;
+    return lead && (lead->lower.values == values || lead->higher.values == values);
+  }
+
   Positions cells_of(const Positions& groups, std::size_t first_layer, std::size_t end) const {
     Positions cells;
     for (std::size_t layer = first_layer; layer < end; ++layer) {
@@ -119,12 +155,15 @@ class GroupingPlanner {
 
 }  // namespace
 
-std::vector<GroupingPlan> plan_pools(const AuditResult& audit, double min_cell) {
+std::vector<GroupingPlan> plan_pools(const AuditResult& audit, double min_cell,
+                                     const std::string& criterion) {
   const std::vector<GroupingResult>& groupings = audit.groupings;
   if (groupings.empty()) return {};
   const auto width = [](const GroupingResult& grouping) { return grouping.columns.size(); };
   const GroupingResult& finest = *std::ranges::max_element(groupings, {}, width);
-  DisclosureGuard guard(cell_sizes(finest), min_cell);
+  std::vector<double> sizes = cell_sizes(finest);
+  if (audit.overall.by_person) discount_small_cells(sizes, audit.overall.people, min_cell);
+  DisclosureGuard guard(sizes, min_cell);
   std::vector<GroupingPlanner> planners;
   planners.reserve(groupings.size());
   for (const GroupingResult& grouping : groupings) planners.emplace_back(grouping, finest);
@@ -132,7 +171,7 @@ std::vector<GroupingPlan> plan_pools(const AuditResult& audit, double min_cell) 
   // Coarse totals matter most, and are settled before finer ones.
   for (std::size_t columns = 1; columns <= width(finest); ++columns) {
     for (std::size_t at = 0; at < groupings.size(); ++at) {
-      if (width(groupings[at]) == columns) planners[at].choose_groups(guard, min_cell);
+      if (width(groupings[at]) == columns) planners[at].choose_groups(guard, min_cell, criterion);
     }
     for (std::size_t at = 0; at < groupings.size(); ++at) {
       if (width(groupings[at]) == columns) planners[at].choose_cells(guard);

@@ -24,7 +24,9 @@ struct GroupingPlan {
 };
 
 /// One plan for each of the audit's groupings. They are made together, since one grouping's totals
-/// can be subtracted from another's. They depend on the numbers of people alone.
-std::vector<GroupingPlan> plan_pools(const AuditResult& audit, double min_cell);
+/// can be subtracted from another's. They depend on the numbers of people, and on which
+/// two groups lead the criterion's gap.
+std::vector<GroupingPlan> plan_pools(const AuditResult& audit, double min_cell,
+                                     const std::string& criterion);
 
 }  // namespace evenhand

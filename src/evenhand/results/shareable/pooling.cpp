@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "evenhand/metrics/judged.hpp"
 #include "evenhand/results/from_audit.hpp"
 
 namespace evenhand {
@@ -42,7 +43,7 @@ Group group_of(const GroupId& id) {
 class Remeasurer {
  public:
   Remeasurer(const SliceResult& overall, const std::vector<OutcomeResult>& outcomes)
-      : classes_(std::max<std::size_t>(1, overall.classes.size())) {
+      : classes_(std::max<std::size_t>(1, overall.classes.size())), by_person_(overall.by_person) {
     if (!overall.sums.empty()) population.task = Task::regression;
     if (!overall.classes.empty()) population.task = Task::multiclass;
     for (const OutcomeResult& each : outcomes)
@@ -53,6 +54,8 @@ class Remeasurer {
       population.labels.assign(1, 0);
     if (metrics.has(Metric::selection_rate) || metrics.has(Metric::mean_prediction))
       outcomes_.decisions.assign(1, 0);
+    for (std::size_t at = 0; at < overall.sums.size(); ++at)
+      everybody_.at(at).merge(overall.sums[at]);
     if (overall.weighted()) population.row_weights.squares.assign(1, 0);
   }
 
@@ -61,22 +64,33 @@ class Remeasurer {
     const Slicer slicer(population, outcomes_);
     RealTallies tallies;
     std::vector<Confusion> counts(classes_);
+    std::vector<PersonTally> persons(by_person_ ? classes_ : 0);
     for (const auto member : members) {
       const SliceResult& group = groups[member];
       for (std::size_t at = 0; at < group.sums.size(); ++at) tallies.at(at).merge(group.sums[at]);
-      for (std::size_t at = 0; at < counts.size(); ++at)
-        add_counts(counts[at], group.classes.empty() ? group : group.classes[at]);
+      for (std::size_t at = 0; at < counts.size(); ++at) {
+        const SliceResult& slice = group.classes.empty() ? group : group.classes[at];
+        add_counts(counts[at], slice);
+        if (slice.person_sums) persons.at(at).merge(*slice.person_sums);
+      }
     }
-    if (population.task == Task::regression) return slicer.regression_slice(tallies);
-    if (population.task == Task::multiclass) return slicer.class_slice(counts);
-    return slicer.decision_slice(counts[0],
-                                 population.classes.empty() ? "" : population.classes[1].name);
+    if (population.task == Task::multiclass) return slicer.class_slice(counts, persons);
+    if (population.task == Task::binary) {
+      return slicer.decision_slice(counts[0],
+                                   population.classes.empty() ? "" : population.classes[1].name,
+                                   by_person_ ? persons.data() : nullptr);
+    }
+    Slice slice = slicer.regression_slice(tallies, everybody_);
+    if (by_person_) slice.person_amount = slice.amount;
+    return slice;
   }
 
   Population population;
 
  private:
   std::size_t classes_;
+  bool by_person_;
+  RealTallies everybody_;
   Outcomes outcomes_;
 };
 
@@ -153,6 +167,12 @@ void carry_over_groups(GroupingResult& pooled, const GroupingResult& whole,
 // Whatever the hidden groups' own figures are, the rest cannot speak for them.
 void qualify_gaps(Named<GapResult>& pooled, const Named<GapResult>& whole) {
   for (auto& [criterion, gap] : pooled) {
+    const GapResult& own = whole[criterion];
+    if (own.defined() && own.reason && gap.defined() && gap.verdict != Verdict::exceeds) {
+      gap.verdict = Verdict::inconclusive;
+      gap.reason = own.reason;
+      gap.rows_needed = kNoFigure;
+    }
     if (gap.verdict != Verdict::within) continue;
     gap.verdict = Verdict::inconclusive;
     gap.within_as_shown = true;
@@ -166,11 +186,75 @@ void qualify_gaps(Named<GapResult>& pooled, const Named<GapResult>& whole) {
   }
 }
 
-bool pools_unknown_people(const GroupingResult& whole, const GroupingPlan& plan) {
-  if (plan.pool_name.empty()) return false;
-  return std::ranges::any_of(plan.members.back(), [&](std::size_t member) {
-    return std::ranges::any_of(whole.groups[member].values, [](auto& value) { return !value; });
-  });
+// Whether every group and cell that the plan hides is one that gaps leave out in any case.
+bool hides_only_unjudged(const GroupingResult& whole, const GroupingPlan& plan, double min_group) {
+  const auto is_judged = [&](const GroupResult& group) {
+    return !group.unknown && group.people > 0 && reaches(group.people, min_group);
+  };
+  for (std::size_t at = 0; at < plan.members.size(); ++at) {
+    for (const auto member : plan.members[at]) {
+      if (plan.is_pool(at) && is_judged(whole.groups[member])) return false;
+      for (std::size_t stratum = 0; stratum < plan.cells.size(); ++stratum) {
+        if (!plan.cells[stratum][at] && is_judged(whole.strata[stratum].groups[member]))
+          return false;
+      }
+    }
+  }
+  return true;
+}
+
+// A gap that rests only on groups that are shown stays as it is, so that the report has the same
+// verdict and lead as the terminal. The pool stands for the hidden groups that it leaves out.
+void restore_gaps(Named<GapResult>& pooled, const Named<GapResult>& whole,
+                  const GroupingResult& shown, const GroupingPlan& plan, double min_group) {
+  for (auto& [criterion, gap] : pooled) {
+    const GapResult& own = whole[criterion];
+    if (own.judges_small || !own.defined()) continue;
+    gap = own;
+    std::erase_if(gap.left_out, [&](const LeftOutGroup& group) {
+      return std::ranges::count(shown.groups, group.values, &GroupResult::values) == 0;
+    });
+    if (!plan.pool_name.empty())
+      gap.left_out.push_back({{{}, plan.pool_name},
+                              too_few_to_judge(min_group) + " in each, or the group is not known"});
+  }
+}
+
+// Whether both groups of a comparison are shown as they are, in its stratum if it has one.
+bool shows(const LeadResult& lead, const GroupingResult& whole, const GroupingPlan& plan) {
+  const auto is_shown = [&](const GroupId& group) {
+    for (std::size_t at = 0; at < plan.members.size(); ++at) {
+      if (plan.is_pool(at) || whole.groups[plan.members[at][0]].values != group.values) continue;
+      if (!lead.stratum) return true;
+      const auto stratum =
+          std::ranges::find(whole.strata, lead.stratum->values, &StratumResult::values);
+      return static_cast<bool>(plan.cells[stratum - whole.strata.begin()][at]);
+    }
+    return false;
+  };
+  return is_shown(lead.lower) && is_shown(lead.higher);
+}
+
+// Where a judged group is pooled, the widest gap is of the groups as shown. The comparison that
+// decides the verdict can still be the terminal's.
+void restore_leads(Named<GapResult>& pooled, const GroupingResult& whole,
+                   const GroupingPlan& plan) {
+  for (auto& [criterion, gap] : pooled) {
+    const GapResult& own = whole.gaps[criterion];
+    if (!own.lead || !gap.lead || !shows(*own.lead, whole, plan)) continue;
+    if (own.verdict != Verdict::exceeds && own.verdict != gap.verdict) continue;
+    gap.lead = own.lead;
+    gap.verdict = own.verdict;
+    gap.reason = own.reason;
+    gap.rows_needed = own.rows_needed;
+    gap.within_as_shown = false;
+  }
+}
+
+bool pool_has(const GroupingResult& whole, const GroupingPlan& plan, bool GroupResult::* flag) {
+  return !plan.pool_name.empty() &&
+         std::ranges::any_of(plan.members.back(),
+                             [&](std::size_t member) { return whole.groups[member].*flag; });
 }
 
 }  // namespace
@@ -180,17 +264,28 @@ PooledGrouping pool_grouping(const GroupingResult& grouping, const GroupingPlan&
                              const Question& question) {
   Remeasurer measurer(overall, outcomes);
   Grouping& pools = measurer.population.groupings.emplace_back(Grouping{grouping.columns});
+  const double min_group = question.policy.min_group;
+  const bool hides_unjudged = hides_only_unjudged(grouping, plan, min_group);
   GroupingAudit measured;
   for (std::size_t at = 0; at < plan.members.size(); ++at) {
-    // A pool has no values, so that it is taken for no group of the file.
-    pools.groups.push_back(plan.is_pool(at) ? Group{{}, plan.pool_name}
-                                            : group_of(grouping.groups[plan.members[at][0]]));
+    const GroupResult& first = grouping.groups[plan.members[at][0]];
+    Group group{group_of(first).values, first.name, first.unknown, first.is_protected};
+    if (plan.is_pool(at)) {
+      // It has no values, so that it is taken for no group of the file. Made of groups that are not
+      // judged, it is set aside as people of unknown group are.
+      const bool aside = hides_unjudged && !grouping.gaps[question.criterion].judges_small;
+      group = {{}, plan.pool_name, aside, pool_has(grouping, plan, &GroupResult::is_protected)};
+    }
+    pools.groups.push_back(std::move(group));
     measured.groups.push_back(measurer.measure(grouping.groups, plan.members[at]));
   }
   if (!grouping.control.empty()) measure_strata(measurer, measured, grouping, plan);
 
-  AuditSettings settings{.confidence = question.confidence, .references = {std::nullopt}};
-  if (!grouping.gaps.empty()) settings.tolerance = grouping.gaps.front().second.tolerance;
+  AuditSettings settings{
+      .confidence = question.confidence, .policy = question.policy, .references = {std::nullopt}};
+  // For a real label this is in the label's own units.
+  if (question.task == Task::regression && !grouping.gaps.empty())
+    settings.policy.tolerance = grouping.gaps.front().second.tolerance;
   if (question.has_reference) settings.references[0] = kept_reference(grouping, plan);
   Audit audit{.overall = {amount_of(overall)}};
   audit.groupings.push_back(
@@ -199,9 +294,13 @@ PooledGrouping pool_grouping(const GroupingResult& grouping, const GroupingPlan&
   GroupingResult pooled =
       std::move(audit_result(audit, measurer.population, settings, false).groupings[0]);
   qualify_gaps(pooled.gaps, grouping.gaps);
-  if (pools_unknown_people(grouping, plan)) {
-    for (ImpactResult& impact : pooled.impact) impact.unknown = kNoFigure;
+  restore_leads(pooled.gaps, grouping, plan);
+  if (hides_unjudged) {
+    restore_gaps(pooled.gaps, grouping.gaps, pooled, plan, min_group);
+    restore_gaps(pooled.pooled_gaps, grouping.pooled_gaps, pooled, plan, min_group);
   }
+  pooled.unknown = pool_has(grouping, plan, &GroupResult::unknown) ? kNoFigure : grouping.unknown;
+  if (!plan.pool_name.empty()) pooled.groups.back().unknown = false;
   carry_over_groups(pooled, grouping, plan);
   return {std::move(pooled), std::move(audit.groupings[0])};
 }

@@ -197,7 +197,7 @@ ShareableResult make_shareable(const TypedResult& whole, int min_cell,
   shown.outcomes = whole.outcomes;
   std::visit([&](const auto& answer) { shown.answer = show_answer(answer, screen); }, whole.answer);
   if (const auto& study = whole.study)
-    shown.study = {study->split, study->features, study->remedy_grouping};
+    shown.study = {study->split, study->features, study->remedy_grouping, study->learner};
   shown.notes = show_notes(whole.notes, screen);
   return shareable;
 }

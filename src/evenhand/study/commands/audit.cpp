@@ -4,7 +4,6 @@
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/parallel.hpp"
 #include "evenhand/base/text.hpp"
-#include "evenhand/data/split.hpp"
 #include "evenhand/results/from_audit.hpp"
 #include "evenhand/stats/quantiles.hpp"
 #include "evenhand/study/commands/deployment.hpp"
@@ -37,8 +36,11 @@ std::vector<Decided> decide_all(const Job& job, RunLog& log, const Cohort& cohor
 
   std::vector<Decided> all;
   for (const double threshold : job.options.thresholds) {
-    if (deployment != nullptr) model = deployment->at_threshold(threshold);
-    model.rule.threshold = threshold;
+    if (deployment != nullptr) {
+      model = deployment->at_threshold(threshold);
+    } else {
+      model.rule.threshold = rising(job.roles(), threshold);
+    }
     all.push_back({everybody.decide(model, scores), threshold});
   }
   if (!all.empty()) return all;
@@ -56,16 +58,21 @@ std::vector<Decided> decide_all(const Job& job, RunLog& log, const Cohort& cohor
         {everybody.decide(model, scores), kNoFigure, capacity->text(), capacity->places(people)}};
   }
   if (deployment != nullptr) return {{everybody.decide(model, scores)}};
-  if (are_probabilities(scores)) return {{everybody.decide(model, scores), model.rule.threshold}};
+  if (are_probabilities(scores, job.roles().lower_is_positive)) {
+    const double usual = model.rule.threshold;
+    model.rule.threshold = rising(job.roles(), usual);
+    return {{everybody.decide(model, scores), usual}};
+  }
   const bool judges_scores =
       find_criterion(job.options.method.criterion).basis == Criterion::Basis::scores;
   if (judges_scores && !job.options.scan) return std::vector<Decided>(1);
-  const auto [least, most] = std::ranges::minmax(scores);
+  const auto [least, most] =
+      std::ranges::minmax(scores, {}, [&](double score) { return rising(job.roles(), score); });
   throw InputError(
       "needs_option",
       "Column {} runs from {} to {}, so it is not a probability and 0.5 means nothing. "
       "Give {@threshold} or {@capacity}.",
-      quote(cohort.score.name), least, most);
+      quote(cohort.score.name), rising(job.roles(), least), rising(job.roles(), most));
 }
 
 // The group columns, and then the features.
@@ -123,6 +130,17 @@ class BatchScorer {
   bool keep_inputs_;
 };
 
+void note_unknown_overlap(RunLog& log, const Audit& audit, std::string_view criterion) {
+  const auto is_within = [&](const GroupingAudit& grouping) {
+    return grouping.find(criterion)->verdict == Verdict::within;
+  };
+  if (std::ranges::none_of(audit.groupings, is_within)) return;
+  log.note(Message("overlap_unknown",
+                   "The model file cannot tell whether these are the rows that trained it. The "
+                   "verdict holds only if they are not.")
+               .about_nobody());
+}
+
 // `status` is that of the audits so far.
 int gate_status(const Audit& audit, std::string_view criterion, int status) {
   constexpr int kExceeds = 3;
@@ -143,7 +161,7 @@ CommandOutput audit(const Job& job, RunLog& log) {
   const Criterion& criterion = find_criterion(options.method.criterion);
 
   Roles to_read = job.roles();
-  if (!options.scan) to_read.id.clear();
+
   GatherPlan plan;
   std::optional<Deployment> deployment;
   std::optional<BatchScorer> scorer;
@@ -155,14 +173,19 @@ CommandOutput audit(const Job& job, RunLog& log) {
   } else if (options.scan) {
     plan.inputs = choose_features(to_read, job.data().names(), log.notes);
   } else {
-    plan.condensed = to_read.score.empty() && to_read.task != Task::regression;
+    plan.condensed =
+        to_read.score.empty() && to_read.id.empty() && to_read.task != Task::regression;
   }
   Cohort cohort = read_rows(job, log, to_read, plan).cohort;
   const Population population =
       make_population(job.roles(), log, cohort, saved != nullptr ? saved->classes : Classes());
   std::vector<Decided> rules = decide_all(job, log, cohort, deployment ? &*deployment : nullptr);
   AuditSettings settings = audit_settings(
-      options, population, population.labels.empty() ? rules[0].decisions : population.labels);
+      options, log, population, population.labels.empty() ? rules[0].decisions : population.labels);
+
+  const Overlap overlap =
+      scorer && saved->model.is_fitted_to_rows() ? scorer->inputs.overlap() : Overlap::new_rows;
+  settings.own_rows = overlap == Overlap::training_rows;
 
   AuditCommandResult result;
   int status = 0;
@@ -175,6 +198,7 @@ CommandOutput audit(const Job& job, RunLog& log) {
     const Audit found = audit_outcomes(population, outcomes, settings);
     if (options.gate && (first || criterion.basis != Criterion::Basis::scores))
       status = gate_status(found, criterion.name, status);
+    if (overlap == Overlap::cannot_tell) note_unknown_overlap(log, found, criterion.name);
     check_score_direction(options, log, found, population.classes);
 
     AuditResult audited = audit_result(found, population, settings, first);
@@ -187,11 +211,11 @@ CommandOutput audit(const Job& job, RunLog& log) {
     if (options.scan) {
       result.scan =
           scan_subgroups(population, outcomes.decisions, columns_to_scan(log, cohort, plan.inputs),
-                         Names(job.roles().names), number_people(cohort.ids), criterion, settings);
+                         Names(job.roles()), criterion, settings);
     }
     if (scorer) result.drift = scorer->inputs.compare(population, found, settings.confidence);
   }
-  if (scorer) deployment->note_unseen(scorer->unseen);
+  if (scorer) deployment->account_for(scorer->unseen, log.rows.used());
   return {.answer = std::move(result), .classes = population.classes, .status = status};
 }
 

@@ -26,19 +26,20 @@ bool gives_one_answer(const Population& population, Values decisions,
   return is_nearly_constant(given.mean, truth.mean);
 }
 
-Trial judge_trial(Validated& result, const StudyData& data, const JudgedGroups& judged) {
+Trial judge_trial(Validated& result, const StudyData& data) {
   if (data.criterion->basis != Criterion::Basis::scores) result.outcomes.scores = {};
   const Values decisions = result.outcomes.decisions;
-  const Gap gap = judged.gap(result.outcomes, false);
+  const Gap gap = one_gap(data.train, result.outcomes, *data.remedy_grouping, *data.criterion,
+                          data.settings, false);
   return {result.options, mean_error(data.train, decisions, result.options.costs),
-          std::isnan(gap.value()) ? kInfinity : gap.value(), gap.meets_tolerance(),
+          std::isnan(gap.value()) ? kInfinity : gap.value(), gap.meets_limits(),
           gives_one_answer(data.train, decisions, result.options)};
 }
 
-// The most accurate of those that meet the tolerance is best; failing any, the closest to it.
+// The most accurate of those that meet the limits is best; failing any, the closest to them.
 auto rank_of(const Trial& trial) {
-  return std::tuple(trial.nearly_constant, !trial.meets_tolerance,
-                    trial.meets_tolerance ? trial.error : trial.gap);
+  return std::tuple(trial.nearly_constant, !trial.meets_limits,
+                    trial.meets_limits ? trial.error : trial.gap);
 }
 
 double price_of_penalty(const Method& method, Training& training, const MethodOptions& options) {
@@ -51,8 +52,7 @@ double price_of_penalty(const Method& method, Training& training, const MethodOp
 
 }  // namespace
 
-Candidate tune_candidate(const Method& method, const Options& given, Evaluator& evaluator,
-                         const JudgedGroups& judged) {
+Candidate tune_candidate(const Method& method, const Options& given, Evaluator& evaluator) {
   const StudyData& data = evaluator.data();
   Training& training = evaluator.training();
   std::vector<MethodOptions> variants = {data.options_for(method)};
@@ -67,7 +67,7 @@ Candidate tune_candidate(const Method& method, const Options& given, Evaluator& 
   if (results.empty()) throw Refusal(*first_refusal);
   std::vector<Trial> trials(results.size());
   parallel_for(results.size(),
-               [&](std::size_t at) { trials[at] = judge_trial(results[at], data, judged); });
+               [&](std::size_t at) { trials[at] = judge_trial(results[at], data); });
   const std::size_t best = std::ranges::min_element(trials, {}, rank_of) - trials.begin();
   if (given.group_blind && results[best].needs_group) {
     throw Refusal(
@@ -86,8 +86,10 @@ Candidate tune_candidate(const Method& method, const Options& given, Evaluator& 
   candidate.nearly_constant =
       candidate.chosen.nearly_constant ||
       gives_one_answer(data.train, training.outcomes(candidate.model, options).decisions, options);
-  candidate.gap = judged.gap(results[best].outcomes, true);
+
   candidate.validation = evaluator.judge(data.train, std::move(results[best].outcomes), false);
+  candidate.gap =
+      *candidate.validation.audit.groupings[*data.remedy_grouping].find(data.criterion->name);
   candidate.needs_group = candidate.model.reads_group(given.roles.groups);
   candidate.allowed = !method.invents_people || std::ranges::count(given.methods, method.name) > 0;
   training.forget_method_states();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "evenhand/study/commands/judged_groups.hpp"
 #include "evenhand/study/evaluator.hpp"
 
 namespace evenhand {
@@ -10,9 +9,8 @@ struct Trial {
   MethodOptions options;
   /// `mean_error` of the cross-validated decisions.
   double error = kInfinity;
-  /// Among the judged groups.
   double gap = kInfinity;
-  bool meets_tolerance = false;
+  bool meets_limits = false;
   bool nearly_constant = true;
   /// Only for a method that has a penalty.
   std::optional<double> price_of_fairness;
@@ -27,7 +25,7 @@ struct Candidate {
   Model model;
   /// Each training row as the model that did not see it decides.
   Judged validation;
-  /// Among the judged groups, with its interval.
+  /// Of the grouping that remedies act on.
   Gap gap;
   /// In cross-validation or on the training rows.
   bool nearly_constant = false;
@@ -37,7 +35,6 @@ struct Candidate {
 };
 
 /// Cross-validates the method's settings and fits the best, or throws a `Refusal`.
-Candidate tune_candidate(const Method& method, const Options& given, Evaluator& evaluator,
-                         const JudgedGroups& judged);
+Candidate tune_candidate(const Method& method, const Options& given, Evaluator& evaluator);
 
 }  // namespace evenhand

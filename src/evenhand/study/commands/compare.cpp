@@ -45,7 +45,7 @@ std::vector<CandidateResult> candidate_results(const Job& job, Evaluator& evalua
     CandidateResult& result = results[at];
     result = {method_result(job, data, candidate.model, candidate.chosen.options),
               figure_of(candidate.gap.widest.estimate), candidate.nearly_constant,
-              model_result(candidate.model)};
+              model_result(candidate.model, job.roles())};
     for (const Trial& trial : candidate.trials) {
       result.tuning.push_back({fitted_options(job, data, trial.options), trial.error,
                                std::isfinite(trial.gap) ? trial.gap : kNoFigure,
@@ -74,7 +74,6 @@ CommandOutput compare(const Job& job, RunLog& log) {
   const StudyData data = prepare_study(job, log, named);
   Evaluator evaluator(data, job.options.given.contains("costs"));
   if (job.options.group_blind) reject_group_features(job, data.dataset);
-  const JudgedGroups judged(data);
 
   CompareResult result;
   std::vector<Candidate> candidates;
@@ -84,7 +83,7 @@ CommandOutput compare(const Job& job, RunLog& log) {
     report_progress("Comparing remedies",
                     static_cast<double>(&method - methods().data()) / methods().size());
     try {
-      candidates.push_back(tune_candidate(method, job.options, evaluator, judged));
+      candidates.push_back(tune_candidate(method, job.options, evaluator));
       log.note(candidates.back().model.notes);
     } catch (const Refusal& refusal) {
       if (method.is_baseline()) throw;
@@ -96,7 +95,7 @@ CommandOutput compare(const Job& job, RunLog& log) {
   }
 
   // The recommendation is settled before any test row is scored.
-  const Advice advice = recommend(candidates, data, judged);
+  const Advice advice = recommend(candidates, data);
   result.recommendation = {std::nullopt, advice.status, advice.reason};
   result.candidates = candidate_results(job, evaluator, candidates, advice.chosen);
   std::shared_ptr<const SavedModel> saved;

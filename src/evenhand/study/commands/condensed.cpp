@@ -10,7 +10,9 @@ namespace evenhand {
 AuditedRows::AuditedRows(const Population& population, Subset& subset,
                          const std::vector<const Model*>& models, bool needs_scores)
     : population_(population), subset_(subset) {
-  if (needs_scores || population.rows == 0 || population.task != Task::binary) return;
+  if (needs_scores || !population.persons.empty() || population.rows == 0 ||
+      population.task != Task::binary)
+    return;
   Vector thresholds;
   for (const Model* model : models) {
     const DecisionRule& rule = model->rule;

@@ -12,9 +12,22 @@ namespace evenhand {
 Deployment::Deployment(const Job& job, RunLog& log)
     : log_(log), saved_(*job.supplied.model), model_(saved_.model) {
   const std::vector<std::string>& names = job.data().names();
+  Roles merging;
   for (std::size_t at = 0; model_.needs_group() && at < model_.group_columns.size(); ++at) {
     std::string& column = model_.group_columns[at];
-    column = names[find_column(names, column, phrase("The model needs the group to decide"))];
+    const std::string& spelt =
+        names[find_column(names, column, phrase("The model needs the group to decide"))];
+    for (const std::string& given : saved_.roles.names) {
+      if (saved_.merges_names && given.starts_with(column + "="))
+        merging.names.push_back(spelt + given.substr(column.size()));
+    }
+    column = spelt;
+  }
+  names_ = Names(merging);
+  for (std::size_t at = 0; at < model_.group_columns.size(); ++at) {
+    std::vector<Level> levels;
+    for (const Group& group : model_.groups) levels.push_back(group.values[at]);
+    names_.merge_into(model_.group_columns[at], std::move(levels));
   }
   const auto& asked = job.options.method.capacity;
   if (model_.task == Task::regression && (asked || !job.options.thresholds.empty())) {
@@ -43,6 +56,7 @@ void Deployment::add_needed_roles(Roles& roles) const {
     throw InputError("conflicting_options",
                      "This model makes its own scores: give {@model} or {@score}, not both.");
   if (roles.score.empty()) roles.score = saved_.roles.score;
+  roles.lower_is_positive = saved_.roles.lower_is_positive;
   for (std::size_t at = 0; model_.needs_group() && at < model_.group_columns.size(); ++at) {
     const std::string& column = model_.group_columns[at];
     const std::vector<double> edges =
@@ -62,7 +76,7 @@ void Deployment::add_needed_roles(Roles& roles) const {
 
 Grouping Deployment::group(const Cohort& cohort) const {
   return group_by(cohort, model_.needs_group() ? model_.group_columns : std::vector<std::string>(),
-                  Names());
+                  names_);
 }
 
 Buffer<double> Deployment::score(Subset& batch, UnseenCounts& unseen) const {
@@ -70,7 +84,10 @@ Buffer<double> Deployment::score(Subset& batch, UnseenCounts& unseen) const {
     const Buffer<std::int32_t> groups = batch.groups_for(model_);
     const auto stranger =
         std::ranges::find(groups, static_cast<std::int32_t>(model_.groups.size()));
-    if (stranger != groups.end()) {
+    if (model_.hides_groups) {
+      unseen[""] +=
+          std::count(stranger, groups.end(), static_cast<std::int32_t>(model_.groups.size()));
+    } else if (stranger != groups.end()) {
       const std::size_t row = stranger - groups.begin();
       const Grouping known{.groups = model_.groups};
       throw RowError(row, {"unknown_group",
@@ -83,15 +100,20 @@ Buffer<double> Deployment::score(Subset& batch, UnseenCounts& unseen) const {
     const Feature& feature = model_.schema->features()[at];
     const Column& column = batch.cohort().input(feature.name);
     if (feature.numeric) {
-      if (feature.missing_share > 0 || !std::isnan(dot(column.numbers, column.numbers))) continue;
+      if (feature.withheld || feature.missing_share > 0 ||
+          !std::isnan(dot(column.numbers, column.numbers)))
+        continue;
       unseen[feature.name] +=
           std::ranges::count_if(column.numbers, [](double x) { return std::isnan(x); });
       continue;
     }
     const std::vector<std::int32_t> matched = model_.schema->match_levels(at, column);
-    if (std::ranges::count(matched, -1) == 0) continue;
+    const auto is_unseen = [&](std::int32_t level) {
+      return level < 0 || feature.levels[level].key == kRareLevel.key;
+    };
+    if (std::ranges::none_of(matched, is_unseen)) continue;
     unseen[feature.name] +=
-        std::ranges::count_if(column.codes, [&](auto code) { return matched[code] < 0; });
+        std::ranges::count_if(column.codes, [&](auto code) { return is_unseen(matched[code]); });
   }
   Buffer<double> scores = batch.score(model_);
   const auto broken =
@@ -111,7 +133,7 @@ Model Deployment::at_threshold(double threshold) const {
                      model_.promise->criterion, model_.promise->bound);
   }
   Model model = model_;
-  model.rule.threshold = threshold;
+  model.rule.threshold = rising(saved_.roles, threshold);
   model.rule.capacity.reset();
   return model;
 }
@@ -138,25 +160,44 @@ void Deployment::check_places(double people) const {
       count_text(people), count_text(places));
 }
 
-void Deployment::note_unseen(const UnseenCounts& unseen) const {
-  for (const auto& [feature, count] : unseen) {
+void Deployment::account_for(const UnseenCounts& unseen, std::size_t rows) const {
+  // Fewer may well be just the people of a small group.
+  constexpr std::size_t kStrangersToRefuse = 30;
+  for (const auto& [name, count] : unseen) {
     if (count == 0) continue;
-    const std::string rows = count_text(count) + (count == 1 ? " row has" : " rows have");
-    if (std::ranges::find(model_.schema->features(), feature, &Feature::name)->numeric) {
-      // An empty cell, like a row left out for one, says nothing of who its owner is.
-      log_.note(
-          Message("unseen_missing",
-                  "{} no value of {}, which no training row lacked; the training median is used.",
-                  rows, quote(feature))
-              .about_nobody());
-    } else {
-      log_.note(
-          Message(
-              "unseen_category",
-              "{} a value of {} that training never saw; that feature adds nothing to their score.",
-              rows, quote(feature))
-              .rests_on(count));
+    const std::string start = count_text(count) + (count == 1 ? " row has" : " rows have");
+    const bool mostly_strangers = count >= kStrangersToRefuse && 2 * count > rows;
+    if (name.empty() && mostly_strangers && !model_.hides_many) {
+      throw InputError(
+          "unknown_group",
+          "The model decides by group, and {} one that it was not trained on. It knows {}.", start,
+          quote_all(Grouping{.groups = model_.groups}.names()));
     }
+    if (name.empty()) {
+      log_.note(
+          Message("unseen_group",
+                  "{} a group that training had few or no people of; they get the common rule.",
+                  start)
+              .rests_on(count));
+      continue;
+    }
+    const Feature& feature = *std::ranges::find(model_.schema->features(), name, &Feature::name);
+    if (feature.numeric) {
+      // An empty cell, like a row left out for one, says nothing of who its owner is.
+      log_.note(Message("unseen_missing",
+                        "{} no value of {}, which few or no training rows lacked; the training "
+                        "median is used.",
+                        start, quote(name))
+                    .about_nobody());
+      continue;
+    }
+    log_.note(Message("unseen_category", "{} a value of {} that training {}; {}.", start,
+                      quote(name),
+                      feature.hides_rare ? phrase("seldom or never saw") : phrase("never saw"),
+                      feature.pools_rare() ? phrase("such values are scored alike")
+                      : feature.hides_rare ? phrase("such values are scored as the commonest one")
+                                           : phrase("that feature adds nothing to their score"))
+                  .rests_on(count));
   }
 }
 

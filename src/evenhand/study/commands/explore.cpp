@@ -29,7 +29,7 @@ CommandOutput explore(const Job& job, RunLog& log) {
     return std::ranges::count(roles.groups, name) > 0;
   });
   if (!result.features.empty() && cohort.rows >= kRowsWorthExamining) {
-    const Evidence evidence(cohort, result.features, Names(roles.names), options.confidence,
+    const Evidence evidence(cohort, result.features, Names(roles), options.confidence,
                             options.seed);
     result.examined_rows = evidence.cohort.rows;
     result.proxies = find_proxies(evidence, roles.groups);

@@ -122,7 +122,7 @@ void add_validation(std::vector<PointResult>& results, const std::vector<Frontie
 
 // Adds each point's audits, and its change from the baseline.
 void audit_points(std::vector<PointResult>& results, const std::vector<FrontierPoint>& points,
-                  const Model& baseline, Evaluator& evaluator) {
+                  const Model& baseline, Evaluator& evaluator, const Roles& roles) {
   const StudyData& data = evaluator.data();
   std::vector<const Model*> models = {&baseline};
   for (const FrontierPoint& point : points) models.push_back(&point.model);
@@ -143,8 +143,9 @@ void audit_points(std::vector<PointResult>& results, const std::vector<FrontierP
     parallel_for(outcomes.size(), [&](std::size_t i) {
       PointResult& result = results[first + i];
       auto& [on_train, on_test] = outcomes[i];
-      result.model = model_result(points[first + i].model);
-      Judged judged = evaluator.judge(train.population(), std::move(on_train), false);
+      const Model& model = points[first + i].model;
+      result.model = model_result(model, roles);
+      Judged judged = evaluator.judge(train.population(), std::move(on_train), false, &model);
       result.train = evaluator.result(train.population(), judged, false);
       if (data.has_test()) {
         judged = evaluator.judge(test.population(), std::move(on_test), false);
@@ -183,13 +184,13 @@ CommandOutput frontier(const Job& job, RunLog& log) {
     }
     result.points.push_back(std::move(point));
   }
-  audit_points(result.points, points, baseline, evaluator);
+  audit_points(result.points, points, baseline, evaluator, job.roles());
   const bool validated = job.options.given.contains("folds");
   if (validated) add_validation(result.points, points, evaluator, method);
   result.prices = prices.results(validated);
 
-  const Judged unremedied =
-      evaluator.judge(data.compared(), evaluator.on_compared(baseline, plain), true);
+  const Judged unremedied = evaluator.judge(data.compared(), evaluator.on_compared(baseline, plain),
+                                            true, evaluator.if_no_test(baseline));
   result.baseline = evaluator.result(data.compared(), unremedied, true);
   return {std::move(result), data.dataset.classes, data.result()};
 }

@@ -84,10 +84,11 @@ Scored score_batch(Cohort cohort, const Deployment& deployment, const Model& mod
       decision.codes[row] = scored.margins[row] >= 0 ? 1 : 0;
     if (rule.capacity) scored.lots = draw_lots(cohort, rule.seed);
   }
+  for (double& score : scores) score = rising(saved.roles, score);
   scored.output.columns.push_back({"score", true, std::move(scores)});
   scored.output.columns.push_back(std::move(decision));
   if (job.options.explain) {
-    for (Column& reason : main_reasons(model, subset, Names(saved.roles.names)))
+    for (Column& reason : main_reasons(model, subset, Names(saved.roles)))
       scored.output.columns.push_back(std::move(reason));
   }
   scored.people = std::move(cohort.row_weights.people);
@@ -224,11 +225,12 @@ CommandOutput predict(const Job& job, RunLog& log) {
       for (const InOrder& each : writes) each();
     }
   }
+  deployment.account_for(unseen, log.rows.read);
   sink.finish();
   add_source_facts(job.data(), log.rows, log.notes);
   for (const auto& [reason, count] : log.rows.excluded)
     log.note(Message("not_scored", "Not scored: {} ({}).", reason, count).about_nobody());
-  deployment.note_unseen(unseen);
+
   PredictResult result;
   if (model.task == Task::binary) result.selected = selected;
   return {result, job.supplied.model->classes};

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "evenhand/metrics/change.hpp"
+#include "evenhand/metrics/judged.hpp"
 #include "evenhand/remedies/bound.hpp"
 
 namespace evenhand {
@@ -13,8 +14,7 @@ namespace {
 
 using Status = Recommendation::Status;
 
-std::string gap_text(const Gap& gap) {
-  const Interval& limits = gap.widest.estimate.interval;
+std::string interval_text(const Interval& limits) {
   const auto figure = [&](double number) {
     return limits.high > 10 ? fmt::format("{:.4g}", number) : fmt::format("{:.3f}", number);
   };
@@ -24,6 +24,7 @@ std::string gap_text(const Gap& gap) {
 
 Message verdict_clause(const Gap& gap) {
   if (gap.verdict == Verdict::within) return phrase("its verdict is within");
+  if (!gap.caveat.empty()) return phrase("its verdict is inconclusive, as {}", gap.caveat);
   return phrase("its verdict is inconclusive, as these rows cannot rule out a larger gap");
 }
 
@@ -34,8 +35,9 @@ bool meets_demands(const Candidate& candidate, const StudyData& data) {
   if (demands.certify && candidate.gap.verdict != Verdict::within) return false;
   if (data.criterion->rates.empty()) return true;
   const auto below_floor = [&](const Slice& group) {
-    return is_large_enough(*group.counts, data.options) &&
-           group.counts->rate(data.criterion->benefit(0)) < demands.floor;
+    const Rate rate = data.criterion->benefit(0);
+    return reaches(group.people_in(rate.among), data.options.min_group) &&
+           group.counts->rate(rate) < demands.floor;
   };
   return std::ranges::none_of(candidate.validation.audit.groupings[*data.remedy_grouping].groups,
                               below_floor);
@@ -43,17 +45,16 @@ bool meets_demands(const Candidate& candidate, const StudyData& data) {
 
 class Adviser {
  public:
-  Adviser(const std::vector<Candidate>& candidates, const StudyData& data,
-          const JudgedGroups& judged)
-      : candidates_(candidates), data_(data), judged_(judged), start_(candidates[0].gap) {}
+  Adviser(const std::vector<Candidate>& candidates, const StudyData& data)
+      : candidates_(candidates), data_(data), start_(candidates[0].gap) {}
 
   Advice advise() const {
-    const bool has_thin = !judged_.thin_groups().empty();
-    if (!judged_.has_two_groups() && start_.verdict != Verdict::exceeds) {
+    if ((start_.too_few_large || !start_.lead) && start_.verdict != Verdict::exceeds) {
       return {{},
               Status::too_little_data,
-              phrase("There is too little data to tell: {}.",
-                     has_thin ? too_thin() : phrase("there is only one group"))};
+              phrase("There is too little data to tell: fewer than two known groups have {} people "
+                     "to judge by.",
+                     data_.options.min_group)};
     }
     const Rows usable = rows_where(candidates_.size(), [&](auto at) {
       const Candidate& each = candidates_[at];
@@ -61,11 +62,14 @@ class Adviser {
              meets_demands(each, data_);
     });
     Rows meeting = usable;
-    std::erase_if(meeting, [&](auto at) { return !candidates_[at].gap.meets_tolerance(); });
+    std::erase_if(meeting, [&](auto at) { return !candidates_[at].gap.meets_limits(); });
     Advice advice = meeting.empty() ? explain_none(usable) : choose(std::move(meeting));
-    if (judged_.has_two_groups() && has_thin) {
+    const std::vector<std::string> thin = left_out_of(candidates_[advice.chosen.value_or(0)].gap);
+    if (!thin.empty()) {
       advice.reason =
-          phrase("{} These gaps cover only the larger groups: {}.", advice.reason, too_thin());
+          phrase("{} That covers only the larger groups: {} {} fewer than {} people to judge by.",
+                 advice.reason, GroupNames{thin, 4}, thin.size() == 1 ? "has" : "have",
+                 data_.options.min_group);
     }
     return advice;
   }
@@ -75,15 +79,46 @@ class Adviser {
     return at == 0 ? "the baseline" : candidates_[at].method->name;
   }
 
-  Message too_thin() const {
-    const auto& thin = judged_.thin_groups();
-    return phrase("{} {} fewer than {} people to judge by", GroupNames{thin, 4},
-                  thin.size() == 1 ? "has" : "have", bound_options(data_.options).min_group);
+  // The known groups that a gap does not cover.
+  std::vector<std::string> left_out_of(const Gap& gap) const {
+    const Grouping& grouping = data_.train.groupings[*data_.remedy_grouping];
+    std::vector<std::string> names;
+    for (const LeftOut& entry : gap.left_out) {
+      if (!grouping.groups[entry.group].unknown) names.push_back(grouping.groups[entry.group].name);
+    }
+    return names;
+  }
+
+  // Whether the ratio has a say: it was given, or some candidate meets the tolerance and not it.
+  bool ratio_matters() const {
+    return data_.options.ratio.value_or(0) > 0 ||
+           std::ranges::any_of(candidates_, [](const Candidate& each) {
+             return each.gap.value() <= each.gap.tolerance && !each.gap.meets_limits();
+           });
+  }
+
+  // `difference` is the word for the limit on differences.
+  std::string limits_text(std::string_view difference) const {
+    std::string of_ratio = fmt::format("the ratio of {}", start_.ratio_limit);
+    if (std::isinf(start_.tolerance)) return of_ratio;
+    return fmt::format("the {} of {:.4g}{}", difference, start_.tolerance,
+                       ratio_matters() ? " and " + of_ratio : "");
+  }
+
+  std::string gap_text(const Gap& gap) const {
+    std::string text = interval_text(gap.widest.estimate.interval);
+    if (!gap.ratio || !ratio_matters()) return text;
+    return fmt::format("{} and ratio of {}", text, interval_text(gap.ratio->interval));
+  }
+
+  std::string baseline_text() const {
+    if (!start_.ratio || !ratio_matters()) return fmt::format("{:.3g}", start_.value());
+    return fmt::format("{:.3g} and {:.3g}", start_.value(), start_.ratio->interval.value);
   }
 
   Advice explain_none(const Rows& usable) const {
     const BoundOptions& asked = bound_options(data_.options);
-    const Message bound = phrase("{:.4g}{}{}", start_.tolerance,
+    const Message bound = phrase("{}{}{}", limits_text("bound"),
                                  asked.certify ? phrase(" with {@certify}") : Message(),
                                  asked.floor > 0 ? phrase(" above {@floor}") : Message());
     if (usable.empty() && !asked.certify && asked.floor == 0) {
@@ -93,24 +128,21 @@ class Adviser {
                      "no defined gap.")};
     }
     if (usable.empty())
-      return {{},
-              Status::none_meets_bound,
-              phrase("No useful candidate meets the bound of {}.", bound)};
+      return {{}, Status::none_meets_bound, phrase("No useful candidate meets {}.", bound)};
     const std::size_t closest =
         std::ranges::min(usable, {}, [&](auto at) { return candidates_[at].gap.value(); });
     const Message nearest =
         phrase("the closest is {}, at {}", name_of(closest), gap_text(candidates_[closest].gap));
-    if (start_.verdict == Verdict::inconclusive && start_.value() > start_.tolerance) {
+    if (start_.verdict == Verdict::inconclusive && !start_.meets_limits()) {
       return {{},
               Status::too_little_data,
               phrase("There is too little data to tell: the baseline's cross-validated gap of {} "
-                     "may or may not exceed {:.4g}, and no remedy meets that bound; {}.",
-                     gap_text(start_), start_.tolerance, nearest)};
+                     "may or may not exceed {}, and no remedy meets that; {}.",
+                     gap_text(start_), limits_text("bound"), nearest)};
     }
     return {{},
             Status::none_meets_bound,
-            phrase("No useful candidate meets the bound of {} in cross-validation; {}.", bound,
-                   nearest)};
+            phrase("No useful candidate meets {} in cross-validation; {}.", bound, nearest)};
   }
 
   Advice choose(Rows meeting) const {
@@ -130,11 +162,11 @@ class Adviser {
 
     const Gap& gap = candidates_[chosen].gap;
     if (chosen == 0) {
-      return {0, Status::no_remedy_needed,
-              phrase("No remedy is needed{}: the baseline's cross-validated gap of {} meets the "
-                     "tolerance of {:.4g}; {}.",
-                     gap.verdict == Verdict::within ? Message() : phrase(" on this evidence"),
-                     gap_text(gap), start_.tolerance, verdict_clause(gap))};
+      return {
+          0, Status::no_remedy_needed,
+          phrase("No remedy is needed{}: the baseline's cross-validated gap of {} meets {}; {}.",
+                 gap.verdict == Verdict::within ? Message() : phrase(" on this evidence"),
+                 gap_text(gap), limits_text("tolerance"), verdict_clause(gap))};
     }
     Message merit = phrase("is the most accurate candidate that meets");
     if (chosen != best) {
@@ -143,24 +175,23 @@ class Adviser {
                  name_of(best));
     }
     return {chosen, Status::remedy,
-            phrase("{} {} the tolerance of {:.4g}, with a cross-validated gap of {} against the "
-                   "baseline's {:.3g}; {}.",
-                   name_of(chosen), merit, start_.tolerance, gap_text(gap), start_.value(),
+            phrase("{} {} {}, with a cross-validated gap of {} against the "
+                   "baseline's {}; {}.",
+                   name_of(chosen), merit, limits_text("tolerance"), gap_text(gap), baseline_text(),
                    verdict_clause(gap))};
   }
 
   const std::vector<Candidate>& candidates_;
   const StudyData& data_;
-  const JudgedGroups& judged_;
+
   /// The baseline's.
   const Gap& start_;
 };
 
 }  // namespace
 
-Advice recommend(const std::vector<Candidate>& candidates, const StudyData& data,
-                 const JudgedGroups& judged) {
-  Advice advice = Adviser(candidates, data, judged).advise();
+Advice recommend(const std::vector<Candidate>& candidates, const StudyData& data) {
+  Advice advice = Adviser(candidates, data).advise();
   advice.reason = Message("advice", "{}", advice.reason).rests_on_groups();
   return advice;
 }

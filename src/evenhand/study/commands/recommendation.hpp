@@ -11,10 +11,9 @@ struct Advice {
   Message reason;
 };
 
-/// The most accurate candidate whose gap meets the tolerance. Among those that cannot be told
+/// The most accurate candidate whose gap meets the limits. Among those that cannot be told
 /// apart from it, the baseline is preferred, and then one that needs no group. The baseline is
 /// the first candidate.
-Advice recommend(const std::vector<Candidate>& candidates, const StudyData& data,
-                 const JudgedGroups& judged);
+Advice recommend(const std::vector<Candidate>& candidates, const StudyData& data);
 
 }  // namespace evenhand

@@ -46,13 +46,18 @@ std::shared_ptr<const Schema> read_schema(const Json& json) {
     expect(!feature.name.empty() && names.insert(feature.name).second,
            "a feature has no name of its own");
     if (feature.numeric) {
-      feature = {feature.name,       true,
-                 entry.at("median"), entry.at("center"),
-                 entry.at("scale"),  entry.at("missing_share")};
+      feature = {feature.name,
+                 true,
+                 entry.at("median"),
+                 entry.at("center"),
+                 entry.at("scale"),
+                 entry.at("missing_share"),
+                 entry.value("withheld", false)};
       expect(feature.scale > 0, "a feature's scale is not positive");
     } else {
       feature.levels = read_levels(stored_list(entry, "levels"));
       feature.shares = entry.at("shares").get<Vector>();
+      feature.hides_rare = entry.value("hides_rare", false);
       expect(!feature.levels.empty() && feature.shares.size() == feature.levels.size(),
              "a feature's categories are incomplete");
     }
@@ -92,13 +97,17 @@ std::shared_ptr<const Scorer> load_scorer(const Json& saved, ScorerContext conte
     if (method.name == kind && method.load != nullptr)
       scorer = method.load(saved.at("state"), context);
   }
-  expect(scorer != nullptr, "its scorer is of a kind that this Evenhand does not have");
-  return scorer;
+  if (scorer) return scorer;
+  throw InputError(
+      "unknown_scorer",
+      "has a scorer of the kind {}. Only a program that has added that learner can read it",
+      quote(kind));
 }
 
 std::shared_ptr<const Scorer> read_scorer(const Json& json, const Model& model) {
   if (json.contains("scorer")) return load_scorer(json.at("scorer"), model.context());
-  return learners().front()->load(json, model.context());
+  // Format 1 holds only linear models, whose state stands beside the other keys.
+  return load_linear(json, model.context());
 }
 
 DecisionRule read_rule(const Json& json, std::size_t groups) {
@@ -127,12 +136,28 @@ DecisionRule read_rule(const Json& json, std::size_t groups) {
   return rule;
 }
 
+RowSketch read_sketch(const Json& owner, const char* key) {
+  if (!owner.contains(key)) return {};
+  const Json& json = owner.at(key);
+  RowSketch sketch{static_cast<int>(whole_up_to(json.at("zero_bits"), 63)),
+                   whole_up_to(json.at("distinct"), UINT32_MAX), json.at("chance"),
+                   json.at("sums")};
+  for (const double sum : sketch.sums)
+    expect(std::abs(sum) <= sketch.distinct && sum == std::floor(sum),
+           "a sum of rows is out of range");
+  return sketch;
+}
+
 TrainingProfile read_profile(const Json& json) {
-  TrainingProfile profile{json.at("people"), json.at("effective_size")};
+  TrainingProfile profile{.people = json.at("people"),
+                          .effective_size = json.at("effective_size"),
+                          .rows = read_sketch(json, "rows"),
+                          .rows_with_ids = read_sketch(json, "rows_with_ids")};
   for (const Json& entry : stored_list(json, "groupings")) {
     auto& division = profile.divisions.emplace_back();
     division.columns = entry.at("columns").get<std::vector<std::string>>();
     division.groups = read_groups(entry, division.columns.size());
+    division.hides_groups = entry.value("hides_groups", false);
     division.shares = entry.at("shares").get<Vector>();
     expect(division.shares.size() == division.groups.size(),
            "the training shares do not fit the groups");
@@ -149,7 +174,8 @@ TrainingProfile read_profile(const Json& json) {
   return profile;
 }
 
-SavedModel read_format_1(const Json& json, std::shared_ptr<const Scorer> scorer) {
+// Format 2 adds keys to format 1. Where one is absent, its default is what format 1 meant.
+SavedModel read_saved_model(const Json& json, std::shared_ptr<const Scorer> scorer) {
   SavedModel saved;
   Model& model = saved.model;
   expect(json.at("task") == "binary" || json.at("task") == "regression", "its task is unknown");
@@ -162,9 +188,15 @@ SavedModel read_format_1(const Json& json, std::shared_ptr<const Scorer> scorer)
                  .groups = columns.at("groups"),
                  .bands = columns.at("bands"),
                  .names = columns.at("names"),
+                 .unknown = columns.value("unknown", std::vector<std::string>()),
+                 .protect = columns.value("protect", std::vector<std::string>()),
                  .weight = columns.at("weight"),
                  .count = columns.at("count"),
-                 .id = columns.at("id")};
+                 .id = columns.at("id"),
+                 .lower_is_positive = json.value("lower_is_positive", false)};
+  saved.merges_names = json.value("merges_names", false);
+  model.hides_groups = json.value("hides_groups", false);
+  model.hides_many = json.value("hides_many", false);
   model.group_columns = columns.at("remedy_groups").get<std::vector<std::string>>();
   for (const Json& each : stored_list(json, "outcomes"))
     saved.classes.push_back({each.at("values"), each.at("name")});
@@ -242,12 +274,14 @@ std::shared_ptr<const SavedModel> parse_model(std::string_view text, std::string
                format.dump(), kModelFormat));
   }
   try {
-    expect(format == kModelFormat, "it has no valid format version");
-    auto saved = std::make_shared<const SavedModel>(read_format_1(json, std::move(scorer)));
+    expect(format == 1 || format == kModelFormat, "it has no valid format version");
+    auto saved = std::make_shared<const SavedModel>(read_saved_model(json, std::move(scorer)));
     expect(json.at("checksum") == model_checksum(json),
            "its content does not match its checksum, so it was changed after it was saved");
     return saved;
   } catch (const InputError& error) {
+    if (error.message().code == "unknown_scorer")
+      throw InputError("unknown_scorer", "{} {}.", name, error.message());
     throw refuse(phrase("is damaged: {}", error.message()));
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();

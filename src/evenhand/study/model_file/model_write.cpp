@@ -4,7 +4,6 @@
 
 #include "evenhand/base/random.hpp"
 #include "evenhand/base/threshold_json.hpp"
-#include "evenhand/models/learner.hpp"
 #include "evenhand/models/linear/linear_file.hpp"
 #include "evenhand/study/model_file/saved_model.hpp"
 
@@ -28,12 +27,14 @@ Json stored_feature(const Feature& feature) {
   if (!feature.numeric)
     return {{"name", feature.name},
             {"levels", stored_levels(feature.levels)},
-            {"shares", feature.shares}};
+            {"shares", feature.shares},
+            {"hides_rare", feature.hides_rare}};
   return {{"name", feature.name},
           {"median", feature.median},
           {"center", feature.center},
           {"scale", feature.scale},
-          {"missing_share", feature.missing_share}};
+          {"missing_share", feature.missing_share},
+          {"withheld", feature.withheld}};
 }
 
 Json stored_rule(const DecisionRule& rule) {
@@ -63,12 +64,14 @@ void store_pipeline(Json& json, const Model& model, bool without_scorer) {
     json["features"].push_back(stored_feature(feature));
   if (model.shift) json["shift"] = save_shift(model.context());
   if (without_scorer) return;
-  // The state of the default learner's scorer stands beside the other keys.
-  if (model.scorer->kind() == learners().front()->name()) {
-    model.scorer->save(json);
-  } else {
-    json["scorer"] = save_scorer(*model.scorer);
-  }
+  json["scorer"] = save_scorer(*model.scorer);
+}
+
+Json stored_sketch(const RowSketch& sketch) {
+  return {{"zero_bits", sketch.zero_bits},
+          {"distinct", sketch.distinct},
+          {"chance", sketch.chance},
+          {"sums", std::vector<std::int64_t>(sketch.sums.begin(), sketch.sums.end())}};
 }
 
 Json stored_profile(const TrainingProfile& profile) {
@@ -85,7 +88,8 @@ Json stored_profile(const TrainingProfile& profile) {
     divisions.push_back({{"columns", division.columns},
                          {"groups", stored_groups(division.groups)},
                          {"shares", division.shares},
-                         {"gaps", std::move(gaps)}});
+                         {"gaps", std::move(gaps)},
+                         {"hides_groups", division.hides_groups}});
   }
   Json histograms = Json::array();
   for (const auto& histogram : profile.histograms) {
@@ -95,7 +99,9 @@ Json stored_profile(const TrainingProfile& profile) {
   return {{"people", profile.people},
           {"effective_size", profile.effective_size},
           {"groupings", std::move(divisions)},
-          {"histograms", std::move(histograms)}};
+          {"histograms", std::move(histograms)},
+          {"rows", stored_sketch(profile.rows)},
+          {"rows_with_ids", stored_sketch(profile.rows_with_ids)}};
 }
 
 std::uint64_t digest(const Json& json, std::uint64_t seed) {
@@ -130,9 +136,14 @@ std::string model_text(const SavedModel& saved, bool without_scorer) {
   json["task"] = model.task == Task::regression ? "regression" : "binary";
   json["settings"] = saved.settings;
   json["columns"] = {
-      {"label", roles.label},   {"score", roles.score}, {"id", roles.id},
-      {"weight", roles.weight}, {"count", roles.count}, {"groups", roles.groups},
-      {"bands", roles.bands},   {"names", roles.names}, {"remedy_groups", model.group_columns}};
+      {"label", roles.label},     {"score", roles.score},    {"id", roles.id},
+      {"weight", roles.weight},   {"count", roles.count},    {"groups", roles.groups},
+      {"bands", roles.bands},     {"names", roles.names},    {"remedy_groups", model.group_columns},
+      {"unknown", roles.unknown}, {"protect", roles.protect}};
+  json["lower_is_positive"] = roles.lower_is_positive;
+  json["merges_names"] = saved.merges_names;
+  json["hides_groups"] = model.hides_groups;
+  json["hides_many"] = model.hides_many;
   json["outcomes"] = Json::array();
   for (const Class& each : saved.classes)
     json["outcomes"].push_back({{"values", each.values}, {"name", each.name}});

@@ -9,7 +9,7 @@
 namespace evenhand {
 
 /// The format that is written. Every earlier one must still be read.
-inline constexpr int kModelFormat = 1;
+inline constexpr int kModelFormat = 2;
 
 struct SavedModel {
   Model model;
@@ -19,6 +19,8 @@ struct SavedModel {
   /// The method, criterion and tolerance, and the method's own options, as they would be typed.
   Settings settings;
   TrainingProfile profile;
+  /// Whether values that share a name are one of its groups. In format 1 they are not.
+  bool merges_names = true;
 };
 
 /// A digest of a model's JSON that ignores spacing, the order of keys and the "checksum" key.

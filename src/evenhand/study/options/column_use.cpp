@@ -22,8 +22,10 @@ std::vector<bool> named_among(const std::vector<std::string>& columns, const Opt
   const auto add = [&](const Roles& roles) {
     for (const auto& name : named_columns(roles)) named.insert(fold(name));
     // A column's own name may hold '='.
-    for (const auto& text : roles.exclude)
-      named.insert(fold(split_assignment(text, "exclude", columns).column));
+    for (const auto* list : {&roles.exclude, &roles.only}) {
+      for (const auto& text : *list)
+        named.insert(fold(split_assignment(text, "exclude", columns).column));
+    }
   };
   add(options.roles);
   if (model != nullptr) {
@@ -57,11 +59,13 @@ std::vector<CellKey> plan_cells(const std::vector<std::string>& columns, const O
   };
   using enum CellKey::Agree;
   for (const auto& group : roles.groups) add(group, in_band);
-  add(roles.control, in_band);
+  for (const auto& control : roles.controls) add(control, in_band);
+  add(roles.id, in_value);
   add(roles.label, in_value);
   add(roles.prediction, in_value);
-  for (const auto& text : roles.exclude)
-    add(split_assignment(text, "exclude", names).column, in_value);
+  for (const auto* list : {&roles.exclude, &roles.only}) {
+    for (const auto& text : *list) add(split_assignment(text, "exclude", names).column, in_value);
+  }
   add(roles.weight, as_weights);
   add(roles.count, as_counts);
   return keys;

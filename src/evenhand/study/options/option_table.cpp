@@ -93,9 +93,14 @@ void add_column_options(OptionList& list) {
            "The group columns whose intersection a remedy acts on. Needed with several.");
   list.add("bands", "COL=21,25", kStudy, &Roles::bands,
            "Cuts a numeric group column; each edge starts a band.");
-  list.add("names", "COL=0:a,1:b", kStudy, &Roles::names, "Names for coded values.",
+  list.add("names", "COL=0:a,1:b", kStudy, &Roles::names,
+           "Names for coded values. Values that get one name are one group.",
            {.mention = GroupMention::names});
   list.add("exclude", "COL=V", kStudy, &Roles::exclude, "Leaves these rows out, and counts them.");
+  list.add("only", "COL=V", kStudy, &Roles::only, "Keeps these rows, and counts the others.");
+  list.add("unknown", "COL=V", kStudy, &Roles::unknown,
+           "A group value that means not known, as an empty cell does.",
+           {.mention = GroupMention::value});
   list.add("feature", "COL", kStudy, &Roles::features,
            "A feature; * is a wildcard. Default: every column with no other role.");
   list.add("ignore", "COL", kStudy, &Roles::ignore,
@@ -105,10 +110,12 @@ void add_column_options(OptionList& list) {
   list.add("weight", "COL", kStudy, &Roles::weight, "A sampling weight.");
   list.add("count", "COL", kStudy, &Roles::count,
            "The number of identical people that a row stands for.");
-  list.add("id", "COL", kAny, &Roles::id,
-           "A person's identifier. Rows that share one stay on one side of a split.");
-  list.add("control", "COL", kStudy, &Roles::control,
-           "Compares groups within each stratum of this column.");
+  list.add(
+      "id", "COL", kAny, &Roles::id,
+      "A person's identifier. Rows that share one are one person in intervals, counts and splits.");
+  list.add(
+      "control", "COL", kStudy, &Roles::controls,
+      "Compares groups within each stratum of this column; with several, of their intersection.");
 }
 
 void add_decision_options(OptionList& list) {
@@ -116,6 +123,8 @@ void add_decision_options(OptionList& list) {
   list.add("prediction", "COL", kAudit, &Roles::prediction, "The decisions to audit.");
   list.add("score", "COL", kJudge | kPredict, &Roles::score,
            "A model's scores. Remedies then post-process them, and nothing is trained.");
+  list.add("lower-is-positive", "", kJudge, &Roles::lower_is_positive,
+           "A low score means the positive outcome, at or below the threshold.");
   list.add("model", "FILE", kAudit | kPredict, &Options::model, "A saved model.", {.path = true});
   list.add("threshold", "T", kJudge | kPredict, &Options::thresholds,
            "Positive at a score of at least T; 0.5 for probabilities. An audit takes several.")
@@ -153,17 +162,39 @@ void add_decision_options(OptionList& list) {
            "The gap that matters. Default: equal_opportunity; demographic_parity without a label; "
            "mean_parity for regression.",
            {.choices = names_in(criteria())});
-  list.add("tolerance", "X", kJudge, &MethodOptions::tolerance,
-           "How large the gap may be; for regression, in standard deviations of the label.", {0});
+  OptionSpec& tolerance = list.add(
+      "tolerance", "X", kJudge, &MethodOptions::tolerance,
+      "How large the difference may be; for regression, in standard deviations of the label.", {0});
+  tolerance.set = [set = tolerance.set](Options& options, const std::string& text) {
+    set(options, text);
+    options.method.tolerance_given = true;
+  };
+  tolerance.get = [get = tolerance.get](const Options& options) {
+    return options.method.tolerance_applies() ? get(options) : std::vector<std::string>();
+  };
+  list.add("ratio", "R", kJudge, &MethodOptions::ratio,
+           "The least that the lowest rate may be of the highest. Unless given, 0.8 applies beside "
+           "the tolerance. 0 turns it off; any other replaces the default tolerance.",
+           {0, 1});
+  list.add(
+      "min-group", "N", kJudge, &MethodOptions::min_group,
+      "A group with fewer people in a rate's denominator is shown, but is in no gap and no bound.",
+      {1, 1e9});
+  list.add("effect", "NAME", kJudge, &MethodOptions::effect,
+           "What a positive decision does to the person.", {.choices = {"helps", "harms"}});
+  list.add("protect", "COL=V", kJudge, &Roles::protect,
+           "Only a gap against these groups counts. It needs an effect.",
+           {.mention = GroupMention::value});
   list.add("confidence", "X", kStudy, &MethodOptions::confidence, "The level of the intervals.",
            {0.5, 1, true});
   list.add("reference", "V", kJudge, &Options::references,
-           "The group that impact ratios are taken against, as V or COL=V. Default: the highest.",
+           "The group that impact ratios are taken against, as V or COL=V. Default: the highest "
+           "that is judged.",
            {.mention = GroupMention::value});
   list.add("scan", "", kAudit, &Options::scan,
            "Looks for the subgroups, over up to three columns, that are served worst.");
   list.add("gate", "", kAudit, &Options::gate,
-           "Exits 3 if a gap exceeds the tolerance, else 4 if one is inconclusive.");
+           "Exits 3 if a gap exceeds a limit, else 4 if one is inconclusive.");
 }
 
 void add_learner_options(OptionList& list) {
@@ -241,13 +272,14 @@ void add_incidental_options(OptionList& list) {
   list.add("report", "FILE", kStudy, &Options::report, "Also writes a report, as .html or .md.",
            {.path = true});
   list.add("min-cell", "N", kStudy, &Options::min_cell,
-           "A report hides groups of fewer people than this.", {0, 1e9});
+           "Neither a report nor a model holds a figure that rests on fewer people.", {0, 1e9});
   list.add("json", "", kAny, &Options::json, "Prints the result as JSON.");
   list.add("config", "FILE", kAny, &Options::config,
            "A TOML file of options, by their long names. The command line wins.", {.path = true});
   list.add("threads", "N", kAny, &Options::threads, "0 uses every core. No result depends on it.",
            {0, 256});
-  for (OptionSpec& option : std::span(list.all).subspan(first)) option.incidental = true;
+  for (OptionSpec& option : std::span(list.all).subspan(first))
+    option.incidental = option.name != "min-cell";
 }
 
 }  // namespace

@@ -9,6 +9,11 @@ const OptionSpec* find_option(std::string_view name) {
   return found == option_table().end() ? nullptr : &*found;
 }
 
+GroupMention group_mention(std::string_view name) {
+  const OptionSpec* option = find_option(name);
+  return option != nullptr ? option->rule.mention : GroupMention::none;
+}
+
 OptionValues option_values(Command command, const Options& options) {
   std::vector<std::string_view> names;
   for (const OptionSpec& option : option_table()) {
@@ -26,7 +31,8 @@ OptionValues option_values(const std::vector<std::string_view>& names, const Opt
     const bool is_number = option.kind == OptionSpec::Kind::number;
     if (is_number) value.kind = OptionValue::Kind::number;
     if (option.kind == OptionSpec::Kind::flag) value.kind = OptionValue::Kind::flag;
-    value.list = option.repeated && (!is_number || value.texts.size() > 1);
+    const bool usually_one = is_number || option.name == "control";
+    value.list = option.repeated && (!usually_one || value.texts.size() > 1);
     all.emplace_back(option.name, std::move(value));
   }
   return all;
@@ -42,7 +48,8 @@ std::vector<std::string> command_line(Command command, const Options& options) {
     // A frontier is cross-validated only if the folds are given, be it their usual number.
     const bool asks_for_folds =
         option.name == "folds" && command == Command::frontier && options.given.contains("folds");
-    if (values == option.get(defaults) && !asks_for_folds) continue;
+    const bool beside_ratio = option.name == "tolerance" && options.method.ratio.value_or(0) > 0;
+    if (values == option.get(defaults) && !asks_for_folds && !beside_ratio) continue;
     for (const std::string& value : values) {
       words.push_back(on_command_line(option.name, ""));
       if (option.kind == OptionSpec::Kind::flag) continue;

@@ -8,6 +8,9 @@ namespace evenhand {
 /// Null if there is none.
 const OptionSpec* find_option(std::string_view name);
 
+/// How the option of this name may mention a group.
+GroupMention group_mention(std::string_view name);
+
 /// The values of all of a command's options that bear on its result.
 OptionValues option_values(Command command, const Options& options);
 

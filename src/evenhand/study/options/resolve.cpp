@@ -58,6 +58,18 @@ void resolve_criterion(Options& options, bool has_scores) {
                      "points, give {}.",
                      tolerance, tolerance, tolerance / 100);
   }
+  if (options.method.ratio.value_or(0) > 0 && criterion.basis != Criterion::Basis::decisions)
+    throw InputError(
+        "conflicting_options",
+        "{@ratio} is for rates of decisions, and {} is not about one. Use {@tolerance}.", name);
+  if (!roles.protect.empty() && options.method.effect.empty())
+    throw InputError("needs_option",
+                     "{@protect} needs {@effect}: say whether a positive decision helps or harms.");
+  if (!options.method.effect.empty() && roles.task == Task::multiclass)
+    throw InputError("conflicting_options",
+                     "{@effect} is about a positive decision, and {@task} multiclass has none.");
+  if (roles.lower_is_positive && (!has_scores || roles.task != Task::binary))
+    throw InputError("needs_option", "{@lower-is-positive} needs {@score}, and a binary task.");
   if (criterion.needs_label && roles.label.empty())
     throw InputError("needs_option", "{@criterion} {} needs the true outcome: give {@label}.",
                      name);

@@ -10,10 +10,11 @@ namespace evenhand {
 
 namespace {
 
-// The model's bands and names, for the columns in use that the user has given none for.
+// The model's bands, names, unknown and protected values, for the columns in use that the user has
+// given none for.
 void inherit_assignments(Roles& roles, const Roles& trained,
                          const std::vector<std::string>& columns) {
-  for (const auto list : {&Roles::bands, &Roles::names}) {
+  for (const auto list : {&Roles::bands, &Roles::names, &Roles::unknown, &Roles::protect}) {
     const std::vector<std::string> own = roles.*list;
     for (const auto& text : trained.*list) {
       const std::string column = fold(split_assignment(text, "model", trained.groups).column);
@@ -35,6 +36,10 @@ void inherit_options(Options& options, const SavedModel& saved,
   if (options.given.contains("task") && roles.task != saved.roles.task)
     throw InputError("conflicting_options", "{@task} is not the model's task.");
   roles.task = saved.roles.task;
+  if (roles.lower_is_positive && !saved.roles.lower_is_positive)
+    throw InputError("conflicting_options",
+                     "{@lower-is-positive}: the model was fitted without it.");
+  roles.lower_is_positive = saved.roles.lower_is_positive;
   for (const auto role : {&Roles::label, &Roles::weight, &Roles::count, &Roles::id}) {
     if ((roles.*role).empty() && present(saved.roles.*role)) roles.*role = saved.roles.*role;
   }
@@ -53,8 +58,17 @@ void inherit_options(Options& options, const SavedModel& saved,
     if (!roles.label.empty() || !find_criterion(*criterion).needs_label)
       find_option("criterion")->set(options, *criterion);
   }
-  if (const std::string* tolerance = inherited("tolerance"))
-    find_option("tolerance")->set(options, *tolerance);
+  // A ratio that is given replaces the model's tolerance, as it does the default one.
+  const bool keeps_limits = !options.given.contains("ratio");
+  const bool has_ratio = find_criterion(options.method.criterion.empty() ? "demographic_parity"
+                                                                         : options.method.criterion)
+                             .basis == Criterion::Basis::decisions;
+  for (const std::string name : {"tolerance", "ratio", "effect", "min-group"}) {
+    const bool passed_over =
+        (name == "tolerance" && !keeps_limits) || (name == "ratio" && !has_ratio);
+    if (const std::string* text = inherited(name); text != nullptr && !passed_over)
+      find_option(name)->set(options, *text);
+  }
 }
 
 void check_audit_options(const Options& options, bool has_model) {

@@ -63,11 +63,23 @@ void reject_idle_options(const Options& options, const std::vector<const Method*
       const OwnOption* own = method.find_option(name);
       if (own == nullptr) continue;
       owners.emplace_back(method.name);
-      read |= own->rule.always_read || std::ranges::count(named, &method) > 0;
+      read |= std::ranges::count(named, &method) > 0;
     }
     if (owners.empty() || read) continue;
     throw InputError("idle_option", "{} has no effect without {@method} {}.", OptionName{name},
                      join(owners, " or "));
+  }
+}
+
+void reject_other_learners_options(const Options& options) {
+  const std::string_view chosen =
+      options.learner.empty() ? learners().front()->name() : options.learner;
+  for (const auto& learner : learners()) {
+    for (const OwnOption& own : learner->options()) {
+      if (learner->name() != chosen && options.typed.contains(own.name))
+        throw InputError("idle_option", "{} is an option of the learner {}, not of {}.",
+                         OptionName{own.name}, learner->name(), chosen);
+    }
   }
 }
 
@@ -128,6 +140,9 @@ void resolve_for_training(Command command, Options& options, const Supplied& sup
   if (supplied.test != nullptr && options.typed.contains("test-size") && options.test_size > 0)
     throw InputError("conflicting_options", "Give {@test} or {@test-size}, not both.");
   reject_idle_options(options, named);
+  reject_other_learners_options(options);
+  if (options.roles.lower_is_positive && options.roles.score.empty())
+    throw InputError("needs_option", "{@lower-is-positive} needs {@score}.");
   resolve_criterion(options, true);
   resolve_columns_for_methods(options, supplied.data->names());
 }
