@@ -26,6 +26,7 @@ std::vector<Result> every_kind() {
       run_with(Command::fit, {{"method", {"thresholds"}}, {"randomize", {"true"}}}),
       run_with(Command::fit, {{"method", {"convex"}},
                               {"separate", {"true"}},
+                              {"min-cell", {"0"}},
                               {"label", {"real"}},
                               {"task", {"regression"}}}),
       run_with(Command::explore, {{"feature", {"x", "z", "s"}}}),
