@@ -67,6 +67,9 @@ TypedResult complete_result(const Job& job, RunLog log, CommandOutput& output) {
 }  // namespace
 
 Result run(Command command, const Options& options, Supplied supplied) {
+  const struct Tidy {
+    ~Tidy() { release_spare_memory(); }
+  } at_the_end;
   Monitor own{options.threads};
   Monitor* monitor = current_monitor() != nullptr ? current_monitor() : &own;
   if (options.threads > 0) monitor->threads = options.threads;
