@@ -53,6 +53,18 @@ def check_audits(table, frame):
     expected = evenhand.audit(table, weight="debt", **AUDIT)
     assert without_origin(found) == nearly(without_origin(expected))
 
+    # Persons with several rows, some of which lie on each executor.
+    more = {
+        "id": "client",
+        "control": "region",
+        "only": {"region": ["north", "south"]},
+        "ratio": 0.9,
+    }
+    roles = {key: value for key, value in AUDIT.items() if key != "exclude"} | more
+    found = evenhand.spark.audit(frame, **roles)
+    assert without_origin(found) == nearly(without_origin(evenhand.audit(table, **roles)))
+    assert found.to_dict()["overall"]["n"] <= 300 < found.rows.used
+
     with pytest.raises(evenhand.InputError, match="cannot be negative"):
         evenhand.spark.audit(frame.withColumn("w", frame.debt - 1), weight="w", **AUDIT)
     with pytest.raises(evenhand.InputError, match="need every row"):
@@ -77,6 +89,7 @@ def test_spark_equals_one_machine(spark, loans, tmp_path):
     """One test, so that the cluster starts once however the tests are spread."""
     loans = loans.rename(columns={"income": "in.come"}).astype({"repaid": "Int64"})
     loans["id"] = np.arange(len(loans))
+    loans["client"] = loans.id % 300
     loans["people"] = loans.years % 4
     for step, name in ((53, "repaid"), (59, "sex"), (61, "in.come"), (67, "weight")):
         loans.loc[::step, name] = None
