@@ -256,3 +256,13 @@ def test_bulky_and_sparse_parquet_columns_stay_in_step(rows_in_group, tmp_path):
         "tn": (~rows.y).sum(),
         "fn": 0,
     }
+
+
+@pytest.mark.parametrize("engine", ["openpyxl", "xlsxwriter"])
+def test_formulas_that_were_never_calculated_are_refused_where_they_are_read(tmp_path, engine):
+    path = tmp_path / "staff.xlsx"
+    table = staff().assign(chosen=[f"=IF(E{row}>0.5,1,0)" for row in range(2, 62)])
+    table.to_excel(path, index=False, engine=engine)
+    message = refusal("audit", path, prediction="chosen", **ROLES)
+    assert "row 2" in message and "'chosen' holds a formula that was never calculated" in message
+    assert result("audit", path, prediction="offer", **ROLES)["rows"]["used"] == 60

@@ -6,6 +6,7 @@ import os
 import resource
 import select
 import signal
+import struct
 import subprocess
 import threading
 
@@ -150,6 +151,20 @@ def test_a_replaced_file_keeps_its_link_and_permissions(model, tmp_path):
     assert link.is_symlink()
     assert private.read_text().startswith("id,score")
     assert private.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_replaced_file_keeps_its_access_control_list(model, tmp_path):
+    # As Linux stores it: the owner writes, user 1234 reads, and the file's group has no rights.
+    entries = [(1, 6, -1), (2, 4, 1234), (4, 0, -1), (16, 4, -1), (32, 0, -1)]
+    acl = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+    private = save(tmp_path, "old", "private.csv")
+    try:
+        os.setxattr(private, "system.posix_acl_access", acl)
+    except OSError:
+        pytest.skip("this file system has no access control lists")
+    run("predict", save(tmp_path, text()), model=model, output=private)
+    assert private.read_text().startswith("id,score")
+    assert os.getxattr(private, "system.posix_acl_access") == acl
 
 
 def test_an_output_never_overwrites_an_input(model, tmp_path):

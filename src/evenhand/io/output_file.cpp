@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <linux/limits.h>
+#include <sys/xattr.h>
 #include <cerrno>
 #include <climits>
 #include <random>
@@ -33,6 +35,16 @@ int standard_stream(const std::string& path) {
 std::string draft_name(const std::filesystem::path& target) {
   std::random_device entropy;
   return target.parent_path() / fmt::format(".evenhand-{:08x}{:08x}", entropy(), entropy());
+}
+
+// Gives `draft` the access control list of `old`, or none if that has none.
+bool copy_acl(const std::filesystem::path& old, int draft) {
+  constexpr const char* kName = "system.posix_acl_access";
+  std::string list(XATTR_SIZE_MAX, '\0');
+  const ssize_t size = getxattr(old.c_str(), kName, list.data(), list.size());
+  if (size >= 0) return fsetxattr(draft, kName, list.data(), size, 0) == 0;
+  if (errno != ENODATA) return errno == ENOTSUP;
+  return fremovexattr(draft, kName) == 0 || errno == ENODATA;
 }
 
 Descriptor open_in_place(const std::string& path) {
@@ -82,9 +94,11 @@ OutputFile::OutputFile(const std::string& path)
   }
   if (!draft_) fail();
   if (replaces) {
-    // If the old group cannot be kept, the new one does not inherit its rights.
+    // If the old group cannot be kept, the new one does not inherit its rights. Under an
+    // access control list those bits are a mask, and without the list they would open the file.
     const bool same_group = fchown(draft_.get(), static_cast<uid_t>(-1), old.st_gid) == 0;
-    fchmod(draft_.get(), same_group ? mode : mode & ~S_IRWXG);
+    const bool same_access = same_group && copy_acl(*target_, draft_.get());
+    fchmod(draft_.get(), same_access ? mode : mode & ~S_IRWXG);
   }
 }
 

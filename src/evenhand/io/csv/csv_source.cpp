@@ -92,14 +92,30 @@ class CsvSource : public TableSource {
     };
   }
 
+  void require_results(const DataRows& rows, const std::string& name, std::size_t place) const {
+    if (!text_.has_uncalculated) return;
+    Cells cells;
+    rows.column(place, cells);
+    const auto formula =
+        std::ranges::find_if(cells, [](auto cell) { return cell.starts_with('='); });
+    if (formula == cells.end()) return;
+    throw text_.fault(rows.offset_of(formula - cells.begin()),
+                      Message("uncalculated_formulas",
+                              "column {} holds a formula that was never calculated. Open and save "
+                              "the workbook in a spreadsheet program first.",
+                              quote(name)));
+  }
+
   Batch read_batch(const DataRows& rows, const Request& request) const {
     Cells cells;
     return assemble_batch(
         header_, request, rows.count(),
         [&](const std::string& name, std::size_t place, ReadAs as) {
+          require_results(rows, name, place);
           return rows.read(name, place, as, numbers_, cells);
         },
         [&](const std::string& name, std::size_t place) {
+          require_results(rows, name, place);
           rows.column(place, cells);
           return identifiers_from_cells(name, cells);
         });

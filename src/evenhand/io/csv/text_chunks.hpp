@@ -23,6 +23,8 @@ struct Text {
   bool sheet = false;
   /// Some cells were stored as numbers and have been given a decimal point.
   bool stores_fractions = false;
+  /// Some cells are formulas without a result, and are written as "=" and the formula.
+  bool has_uncalculated = false;
 
   std::string_view unit() const { return sheet ? "row" : "line"; }
   /// Such as "line 12". Reads all the text before `offset`.

@@ -42,6 +42,7 @@ Contents read_contents(const Archive& archive) {
   const pugi::xml_document book = read_part(archive, "xl/workbook.xml");
   const pugi::xml_node root = book.document_element();
   contents.parts.dates_from_1904 = child_named(root, "workbookPr").attribute("date1904").as_bool();
+  contents.parts.recalculates = child_named(root, "calcPr").attribute("fullCalcOnLoad").as_bool();
   for (const pugi::xml_node sheet : child_named(root, "sheets").children()) {
     const pugi::xml_attribute id = sheet.find_attribute(
         [](pugi::xml_attribute each) { return std::string_view(each.name()).ends_with(":id"); });
@@ -79,7 +80,7 @@ const Sheet& choose_sheet(const std::vector<Sheet>& sheets, const Archive& archi
   using Merit = std::tuple<std::size_t, bool, std::size_t>;
   std::map<Merit, std::vector<const Sheet*>> ranked;
   for (const Sheet& sheet : sheets) {
-    const Text head = read_sheet(archive, sheet.part, cells, true).text;
+    const Text head = read_sheet(archive, sheet.part, cells, true);
     if (trim(head.bytes->text(0, head.bytes->size())).empty()) continue;
     const CsvLayout layout = sheet_layout(head, input);
     ranked[{layout.matches, !sheet.hidden, layout.matches == 0 ? layout.names.size() : 0}]
@@ -103,20 +104,12 @@ std::unique_ptr<Source> open_workbook(const InputFile& input, const Archive& arc
   const CellReader cells(archive, contents.parts,
                          decimal_mark(input.options.decimal).value_or('.'));
   const Sheet& sheet = choose_sheet(contents.sheets, archive, cells, input);
-  const auto [text, uncalculated] = read_sheet(archive, sheet.part, cells, false);
+  const Text text = read_sheet(archive, sheet.part, cells, false);
   Notes notes;
   if (contents.sheets.size() > 1 && input.options.sheet.empty()) {
     notes.push_back(Message("sheet_chosen", "Read the sheet {} of {}; {@sheet} chooses another.",
                             quote(sheet.name), input.bytes->name())
                         .about_nobody());
-  }
-  if (uncalculated) {
-    notes.push_back(
-        Message("uncalculated_formulas",
-                "{} holds formulas that were never calculated, which are read as "
-                "words. Open and save it in a spreadsheet program to store their results.",
-                input.bytes->name())
-            .about_nobody());
   }
   return open_csv(input, text, sheet_layout(text, input), std::move(notes));
 }

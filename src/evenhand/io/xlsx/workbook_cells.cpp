@@ -73,7 +73,10 @@ std::string date_text(double serial, bool from_1904) {
 }  // namespace
 
 CellReader::CellReader(const Archive& archive, const Parts& parts, char mark)
-    : archive_(archive), dates_from_1904_(parts.dates_from_1904), mark_(mark) {
+    : archive_(archive),
+      dates_from_1904_(parts.dates_from_1904),
+      recalculates_(parts.recalculates),
+      mark_(mark) {
   read_styles(parts.styles);
   if (!archive.has(parts.strings)) return;
   ElementRuns runs(archive, parts.strings, "sst", "si");
@@ -107,7 +110,9 @@ std::string CellReader::text(pugi::xml_node cell, Seen& seen) const {
   if (type == "inlineStr") return rich_text(child_named(cell, "is"));
   const pugi::xml_node value = child_named(cell, "v");
   const std::string_view stored = value.text().get();
-  if (stored.empty()) {
+  // XlsxWriter stores 0 in place of every result.
+  const bool placeholder = recalculates_ && stored == "0" && !child_named(cell, "f").empty();
+  if (stored.empty() || placeholder) {
     const pugi::xml_node formula = child_named(cell, "f");
     if (formula.empty() || (type == "str" && !value.empty())) return "";
     seen.uncalculated = true;

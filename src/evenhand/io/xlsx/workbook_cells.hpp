@@ -17,6 +17,8 @@ class CellReader {
     std::string strings;
     std::string styles;
     bool dates_from_1904 = false;
+    /// Whether its writer left the formulas for a spreadsheet program to calculate.
+    bool recalculates = false;
   };
 
   /// Numbers are written with the decimal mark `mark`.
@@ -46,6 +48,7 @@ class CellReader {
   Identifiers strings_;
   std::vector<Style> styles_;
   bool dates_from_1904_;
+  bool recalculates_;
   char mark_;
 };
 

@@ -70,7 +70,7 @@ class SheetConverter {
         merges_(std::move(merges)),
         out_(std::make_shared<Bytes>(archive.bytes().name())) {}
 
-  SheetText convert(ElementRuns& runs, bool head_only) {
+  Text convert(ElementRuns& runs, bool head_only) {
     if (head_only) {
       for (std::string xml; filled_rows_ < 2 * kHeaderRows && !(xml = runs.next()).empty();)
         parse(xml)();
@@ -81,7 +81,7 @@ class SheetConverter {
         return [this, xml = std::move(xml)]() mutable { return std::vector{parse(xml)}; };
       });
     }
-    return {{out_, 0, true, seen_.fraction}, seen_.uncalculated};
+    return {out_, 0, true, seen_.fraction, seen_.uncalculated};
   }
 
  private:
@@ -162,10 +162,10 @@ class SheetConverter {
 
 }  // namespace
 
-SheetText read_sheet(const Archive& archive, const std::string& part, const CellReader& cells,
-                     bool head_only) {
+Text read_sheet(const Archive& archive, const std::string& part, const CellReader& cells,
+                bool head_only) {
   ElementRuns runs(archive, part, "sheetData", "row");
-  SheetText sheet = SheetConverter(archive, cells, {}).convert(runs, head_only);
+  Text sheet = SheetConverter(archive, cells, {}).convert(runs, head_only);
   if (head_only) return sheet;
   // Merged ranges are listed after the rows, so a sheet that has them is read again.
   Merges merges = vertical_merges(runs.rest());
