@@ -7,13 +7,6 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(evenhand_python NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 target_compile_options(nanobind-static PRIVATE -w)
-# pyarrow's libparquet exports parts of its own OpenSSL. The system's, which libzip brings in, must
-# come before it, or it binds to those parts and crashes its next user, such as hashlib.
-find_library(EVENHAND_LIBCRYPTO libcrypto.so.3)
-if(EVENHAND_LIBCRYPTO)
-  target_link_libraries(evenhand_python PRIVATE
-    -Wl,--push-state,--no-as-needed ${EVENHAND_LIBCRYPTO} -Wl,--pop-state)
-endif()
 target_link_libraries(evenhand_python PRIVATE evenhand evenhand_arrow)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/evenhand)
 set_target_properties(evenhand_python PROPERTIES

@@ -141,6 +141,7 @@ def run(
     keywords: Mapping[str, Any],
     model: _native.Model | None = None,
     estimator: Any = None,
+    part_of: _native.InputCounts | None = None,
 ) -> Finished:
     check_keywords(command, keywords)
     plain = dict(keywords)
@@ -185,6 +186,7 @@ def run(
         model,
         learner,
         sink,
+        part_of=part_of,
     )
     finished = Finished.of(call, result)
     finished.sink, finished.index = sink, table.index if table else None

@@ -7,6 +7,7 @@ from evenhand._types import Column, Data, Name, Path, Value, Values
 
 
 class _Common(TypedDict, total=False):
+    missing: Values | None
     id: Column | None
     no_header: bool | None
     encoding: Value | None
@@ -21,6 +22,7 @@ class PredictOptions(_Common, total=False):
     score: Column | None
     threshold: float | Iterable[float] | None
     capacity: Value | None
+    trust: Name | Iterable[Name] | None
     explain: bool | None
     output: Path | None
 
@@ -64,6 +66,7 @@ class _Judging(ExploreOptions, total=False):
 
 class AuditOptions(_Judging, total=False):
     prediction: Column | None
+    trust: Name | Iterable[Name] | None
     scan: bool | None
     gate: bool | None
 

@@ -46,6 +46,9 @@ class CellKey:
     agree: Literal["value", "band", "weight", "count"]
     edges: list[float]
 
+class InputCounts:
+    def add(self, more: InputCounts, /) -> None: ...
+
 class Call:
     reads_features: bool
     def __init__(self, command: str, settings: Mapping[str, Sequence[str]], /) -> None: ...
@@ -60,7 +63,9 @@ class Call:
         learner: object = None,
         sink: Sink | None = None,
         summed: bool = False,
+        part_of: InputCounts | None = None,
     ) -> Result: ...
+    def check_inputs(self, model: Model, counts: InputCounts, /) -> list[str]: ...
     def write_report(self, result: Result, inputs: Sequence[str], /) -> None: ...
 
 def options() -> list[Option]: ...

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import pickle
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, functions, types
 
 from evenhand import _native
-from evenhand._calls import Finished
+from evenhand._calls import Finished, run
 from evenhand._commands import load
-from evenhand._errors import InputError
-from evenhand._results import Audit, Model
+from evenhand._errors import InputError, Note
+from evenhand._results import Audit, Model, Predictions
 from evenhand._settings import as_settings, check_keywords
 from evenhand._tables import as_table
 
@@ -92,11 +94,38 @@ def audit(frame: DataFrame, **options: Unpack[AuditOptions]) -> Audit:
     return Audit(Finished.of(call, call.run(as_table(cells).export(), summed=True)))
 
 
+def _check_inputs(frame: DataFrame, model: Model, call: _native.Call, keywords: Any) -> None:
+    """Refuses or notes for the whole frame, since one partition may hold only unusual people."""
+    names = frame.columns
+
+    def count(batches: Iterable[Any]) -> Iterator[Any]:
+        found: _native.InputCounts | InputError
+        found = counts = _native.InputCounts()
+        try:
+            for batch in filter(len, batches):
+                run("predict", batch.rename_columns(names), keywords, model._native, part_of=counts)
+        except InputError as error:
+            found = error
+        yield pa.record_batch({"found": [pickle.dumps(found)]})
+
+    whole = _native.InputCounts()
+    for row in _by_position(frame).mapInArrow(count, "found binary").collect():
+        found = pickle.loads(row.found)
+        if isinstance(found, InputError):
+            raise found
+        whole.add(found)
+    for note in call.check_inputs(model._native, whole):
+        warnings.warn(note, Note, stacklevel=3)
+
+
 def predict(frame: DataFrame, model: Model | Path, **options: Unpack[PredictOptions]) -> DataFrame:
     """The frame with `score` and `decision` added, and with `explain=True` the reasons.
 
     Each partition is scored where it lies, so the executors need this package. A capacity ranks
     all rows against each other, and is refused.
+
+    The frame is read once at the call, to refuse what `evenhand.predict` would and to give its
+    notes as `Note` warnings. A streaming frame is checked batch by batch instead.
     """
     check_keywords("predict", options)
     fitted = model if isinstance(model, Model) else load(model)
@@ -115,13 +144,18 @@ def predict(frame: DataFrame, model: Model | Path, **options: Unpack[PredictOpti
     if taken := [name for name in frame.columns if name.casefold() in added]:
         raise InputError(f"The frame already has a column {taken[0]!r}; rename or drop it.")
     keywords: Any = {"threads": 1, **options}
-    names, plain = frame.columns, _by_position(frame)
+    names, plain, checked = frame.columns, _by_position(frame), not frame.isStreaming
+    if checked:
+        _check_inputs(frame, fitted, call, keywords)
 
     def score(batches: Iterable[Any]) -> Iterator[Any]:
         for batch in batches:
             if batch.num_rows == 0:
                 continue
-            found = fitted.predict(batch.rename_columns(names), **keywords).to_arrow()
+            rows = batch.rename_columns(names)
+            ignored = _native.InputCounts() if checked else None
+            scored = run("predict", rows, keywords, fitted._native, part_of=ignored)
+            found = Predictions(scored).to_arrow()
             for name, kind in added.items():
                 # A model with fewer than three features has fewer reasons.
                 known = name in found.column_names

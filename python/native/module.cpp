@@ -1,14 +1,17 @@
 #include <arrow/c/abi.h>
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <bit>
 #include <nlohmann/json.hpp>
 
 #include "calling_thread.hpp"
@@ -19,6 +22,7 @@
 #include "evenhand/metrics/criteria.hpp"
 #include "evenhand/report/report.hpp"
 #include "evenhand/results/result_json.hpp"
+#include "evenhand/study/commands/input_check.hpp"
 #include "evenhand/study/model_file/saved_model.hpp"
 #include "evenhand/study/options/column_use.hpp"
 #include "evenhand/study/options/option_values.hpp"
@@ -78,12 +82,13 @@ nb::capsule stream_of(const StreamSink& sink) {
 }
 
 Result run_call(const Call& call, nb::handle data, nb::handle test, const HeldModel* model,
-                nb::handle learner, StreamSink* sink, bool summed) {
+                nb::handle learner, StreamSink* sink, bool summed, InputCounts* part_of) {
   Options options = call.options;
   options.roles.summed = summed;
   Supplied supplied{.model = model != nullptr ? model->saved : nullptr,
                     .sink = options.output.empty() ? sink : nullptr,
-                    .learner = wrap_learner(learner)};
+                    .learner = wrap_learner(learner),
+                    .part_of = part_of};
   const GivenTable given_data(data);
   const GivenTable given_test(test);
   Result result;
@@ -93,8 +98,10 @@ Result run_call(const Call& call, nb::handle data, nb::handle test, const HeldMo
     const auto held_out = given_test.open("the test table", options);
     supplied.data = rows.get();
     supplied.test = held_out.get();
+    supplied.report = [&](const TypedResult& found) {
+      return render_report(found, options.report, options.min_cell);
+    };
     result = run(call.command, options, supplied);
-    if (!options.report.empty()) write_report(*result.typed, options.report, options.min_cell);
   });
   return result;
 }
@@ -108,6 +115,12 @@ std::string keyword_of(std::string_view option) {
 
 std::string as_keyword(std::string_view option, std::string_view /*placeholder*/) {
   return "`" + keyword_of(option) + "`";
+}
+
+Texts note_texts(const Notes& notes) {
+  Texts texts;
+  for (const Message& note : notes) texts.push_back(note.text(as_keyword));
+  return texts;
 }
 
 void raise_in_python(const std::exception_ptr& thrown, void*) {
@@ -227,14 +240,31 @@ void bind_result(nb::module_& module) {
                      return result.model ? std::optional(HeldModel{result.model}) : std::nullopt;
                    })
       .def("json", [](const Result& result) { return result_json(*result.typed).dump(); })
-      .def("notes",
-           [](const Result& result) {
-             Texts texts;
-             for (const Message& note : result.typed->notes) texts.push_back(note.text(as_keyword));
-             return texts;
-           })
+      .def("notes", [](const Result& result) { return note_texts(result.typed->notes); })
       .def("text", [](const Result& result) { return render_terminal(*result.typed, {}); })
       .def("html", [](const Result& result) { return render_html_fragment(*result.typed); });
+}
+
+// Spark's executors pickle these for the driver.
+void bind_input_counts(nb::module_& module) {
+  using Numbers = std::array<double, sizeof(InputCounts::OfColumn) / sizeof(double)>;
+  using State = std::tuple<double, double, std::map<std::string, Numbers>>;
+  nb::class_<InputCounts>(module, "InputCounts")
+      .def(nb::init<>())
+      .def("add", &InputCounts::add)
+      .def("__getstate__",
+           [](const InputCounts& counts) {
+             std::map<std::string, Numbers> columns;
+             for (const auto& [name, column] : counts.columns)
+               columns[name] = std::bit_cast<Numbers>(column);
+             return State{counts.rows, counts.strangers, columns};
+           })
+      .def("__setstate__", [](InputCounts& counts, const State& state) {
+        const auto& [rows, strangers, columns] = state;
+        new (&counts) InputCounts{rows, strangers};
+        for (const auto& [name, column] : columns)
+          counts.columns[name] = std::bit_cast<InputCounts::OfColumn>(column);
+      });
 }
 
 void bind_call(nb::module_& module) {
@@ -275,7 +305,12 @@ void bind_call(nb::module_& module) {
       .def("plan_cells",
            [](const Call& call, const Texts& columns) { return plan_cells(columns, call.options); })
       .def("run", &run_call, "data"_a.none(), "test"_a = nb::none(), "model"_a = nb::none(),
-           "learner"_a = nb::none(), "sink"_a = nb::none(), "summed"_a = false)
+           "learner"_a = nb::none(), "sink"_a = nb::none(), "summed"_a = false,
+           "part_of"_a = nb::none())
+      .def("check_inputs",
+           [](const Call& call, const HeldModel& model, const InputCounts& counts) {
+             return note_texts(check_inputs(*model.saved, counts, call.command, call.options));
+           })
       .def("write_report", [](const Call& call, const Result& result, const Texts& inputs) {
         const Options& options = call.options;
         check_report_path(options.report);
@@ -295,5 +330,6 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param): na
   bind_options(module);
   bind_model(module);
   bind_result(module);
+  bind_input_counts(module);
   bind_call(module);
 }

@@ -30,12 +30,16 @@ void on_interrupt(int) {
 }
 
 Result run_with_progress(const Invocation& invocation) {
-  const bool prints_rows = invocation.command == Command::predict &&
-                           invocation.options.output.empty() && isatty(STDOUT_FILENO) != 0;
-  if (prints_rows) return run(invocation.command, invocation.options);
+  const Options& options = invocation.options;
+  const Supplied supplied{.report = [&](const TypedResult& result) {
+    return render_report(result, options.report, options.min_cell);
+  }};
+  const bool prints_rows = invocation.command == Command::predict && options.output.empty() &&
+                           isatty(STDOUT_FILENO) != 0;
+  if (prints_rows) return run(invocation.command, options, supplied);
   ProgressBar bar;
   monitor.on_progress = [&](std::string_view stage, double done) { bar.update(stage, done); };
-  return run(invocation.command, invocation.options);
+  return run(invocation.command, options, supplied);
 }
 
 int run_program(int count, const char* const* words) {
@@ -49,7 +53,7 @@ int run_program(int count, const char* const* words) {
   monitor.on_progress = nullptr;
   const TypedResult& found = *result.typed;
   for (const Message& note : found.notes) print_aside("Note: ", report::printable(note.text()));
-  if (!options.report.empty()) write_report(found, options.report, options.min_cell);
+
   if (options.json) {
     // On a terminal, escapes keep users' text harmless and leave the JSON's meaning as it is.
     const bool escaped = isatty(STDOUT_FILENO) != 0;

@@ -19,5 +19,5 @@ endfunction()
 
 add_fuzz_target(number 20000 seeds/number)
 add_fuzz_target(table 10000 seeds/table)
-add_fuzz_target(sheet 2000 seeds/sheet PkgConfig::Zip)
+add_fuzz_target(sheet 2000 seeds/sheet PkgConfig::Archive)
 add_fuzz_target(model 1000 seeds/model)

@@ -10,17 +10,19 @@
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace evenhand;
   const std::string_view text = fuzz::as_text(data, size);
-  io::Cells cells;
+  Cells cells;
   for (std::size_t at = 0; at < size; at += cells.back().size() + 1) {
     cells.push_back(text.substr(at, text.find('\n', at) - at));
   }
 
-  io::MarkEvidence evidence;
+  MarkEvidence evidence;
   evidence.add_column(cells);
-  const io::NumberReader reader(evidence.verdict(size % 2 == 0));
+  const NumberReader reader(evidence.verdict(size % 2 == 0 ? ',' : ';',
+                                             evenhand::NumberStyle{size % 3 == 0, size % 5 == 0}));
   std::vector<double> values(cells.size());
-  const std::size_t read = reader.read_all(cells, values.data());
-  io::WordCoder coder;
+  evenhand::NumberStyle style;
+  const std::size_t read = reader.read_all(cells, values.data(), style);
+  WordCoder coder;
   for (std::size_t row = 0; row < cells.size(); ++row) {
     const std::string_view cell = cells[row];
     const auto alone = reader.read(cell);
@@ -30,7 +32,7 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
         row >= read || *alone == values[row] || (std::isnan(*alone) && std::isnan(values[row])),
         "a cell reads the same alone and in a column");
     const auto plain = plain_number(cell);
-    fuzz::require(!plain || io::read_number(cell, '.') == plain,
+    fuzz::require(!plain || read_number(cell, '.') == plain,
                   "plain numbers read as the standard library's");
     const std::int32_t code = coder.code(cell, text.data() + size);
     fuzz::require(coder.texts()[code] == cell, "a code stands for its text");

@@ -1,28 +1,36 @@
 // Reading a workbook. The input is the XML of its sheet, shared strings and styles, with a form
 // feed between them.
 
-#include <zip.h>
+#include <archive.h>
+#include <archive_entry.h>
 
 #include "fuzz/read_all.hpp"
 
 namespace {
 
 std::string zipped(const std::vector<std::pair<const char*, std::string>>& entries) {
-  zip_source_t* memory = zip_source_buffer_create(nullptr, 0, 0, nullptr);
-  zip_source_keep(memory);
-  zip_t* archive = zip_open_from_source(memory, ZIP_TRUNCATE, nullptr);
+  std::string bytes;
+  archive* zip = archive_write_new();
+  archive_write_set_format_zip(zip);
+  archive_write_zip_set_compression_store(zip);
+  archive_write_set_bytes_in_last_block(zip, 1);
+  archive_write_open(
+      zip, &bytes, nullptr,
+      [](archive*, void* out, const void* data, std::size_t size) {
+        static_cast<std::string*>(out)->append(static_cast<const char*>(data), size);
+        return static_cast<la_ssize_t>(size);
+      },
+      nullptr);
   for (const auto& [name, content] : entries) {
-    zip_source_t* entry = zip_source_buffer(archive, content.data(), content.size(), 0);
-    zip_set_file_compression(archive, zip_file_add(archive, name, entry, 0), ZIP_CM_STORE, 0);
+    archive_entry* entry = archive_entry_new();
+    archive_entry_set_pathname(entry, name);
+    archive_entry_set_filetype(entry, AE_IFREG);
+    archive_entry_set_size(entry, std::ssize(content));
+    archive_write_header(zip, entry);
+    archive_write_data(zip, content.data(), content.size());
+    archive_entry_free(entry);
   }
-  zip_close(archive);
-  zip_stat_t status;
-  zip_source_stat(memory, &status);
-  std::string bytes(status.size, '\0');
-  zip_source_open(memory);
-  zip_source_read(memory, bytes.data(), bytes.size());
-  zip_source_close(memory);
-  zip_source_free(memory);
+  archive_write_free(zip);
   return bytes;
 }
 

@@ -18,7 +18,7 @@ inline std::unique_ptr<Source> source_of(std::string_view content,
                                          const ReadOptions& options = {}) {
   const auto bytes = std::make_shared<io::Bytes>("data");
   bytes->append(content);
-  return io::open_bytes(bytes, options, named);
+  return io::open_file({"data", options, named, bytes});
 }
 
 /// Every cell as text. A number that was read as one gives its shortest text.

@@ -174,7 +174,7 @@ def group_values(path, **options):
         (decimal.Decimal("2.5"), "2.5"),
         (
             datetime.datetime(2024, 1, 2, tzinfo=datetime.UTC),
-            "2024-01-02 00:00:00.000000Z",
+            "2024-01-02",
         ),
         (uuid.UUID(int=10), "00000000-0000-0000-0000-00000000000a"),
     ],
@@ -230,7 +230,7 @@ def test_a_stray_word_in_a_sheet_is_named_with_its_row(tmp_path):
     ("content", "advice"),
     [
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(99), "Save it as xlsx"),
-        (b"\xfd7zXZ\0" + bytes(99), "xzcat"),
+        (b"\xfd7zXZ\0" + bytes(99), "damaged"),
         (staff().to_json(orient="records", indent=2), "JSON Lines"),
         (b"", "is empty"),
         (text().split("\n")[0], "no rows"),

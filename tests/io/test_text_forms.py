@@ -211,4 +211,6 @@ def test_predict_finds_its_features_by_name(tmp_path):
 
     assert predict(staff().iloc[:, ::-1]).stdout == predict(staff()).stdout
     assert "'pay'" in predict(staff().drop(columns="pay"), status=2).stderr
-    assert "60 rows have a value of 'city'" in predict(staff().assign(city="Oslo")).stderr
+    moved = staff().assign(city="Oslo")
+    assert "'city' has none of the values" in predict(moved, status=2).stderr
+    assert "60 rows have a value of 'city'" in predict(moved, trust="city").stderr

@@ -137,7 +137,7 @@ def test_places_go_by_count(tmp_path):
 
 def test_numbers_that_training_never_lacked_are_noted(tmp_path):
     model = fit(tmp_path, people())
-    done = run("predict", save(tmp_path, people(30).assign(x=np.nan)), model=model)
+    done = run("predict", save(tmp_path, people(30).assign(x=np.nan)), model=model, trust="x")
     assert "30 rows have no value of 'x'" in done.stderr
 
 

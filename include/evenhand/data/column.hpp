@@ -13,12 +13,30 @@ namespace evenhand {
 
 /// One value of a column of words.
 struct Level {
-  /// As first written in the file, trimmed. Empty for a missing cell.
+  /// As first written in the file, trimmed; but a date has one spelling. Empty for a missing cell.
   std::string text;
   /// Equal for all spellings of the value; see `value_key`. Empty for a missing cell.
   std::string key;
+  /// If `text` is a value label, the key of the code that it names.
+  std::string code;
 
   bool missing() const { return key.empty(); }
+};
+
+/// How the numbers of a column were written. All is unset for those that were stored as numbers.
+struct NumberStyle {
+  /// Whether any cell showed a decimal comma, and whether any then had points between thousands.
+  bool decimal_comma = false;
+  bool thousands = false;
+  /// Whether any had a percent sign, and if so whether any lacked it.
+  bool percent = false;
+  bool mixed = false;
+  /// They are the seconds of durations, or of times of day.
+  bool durations = false;
+
+  /// Learns from a cell that was read as `number`. It leaves `mixed` to the caller.
+  void note(std::string_view cell, double number);
+  void add(const NumberStyle& more);
 };
 
 /// Numbers, or words coded as positions in `levels`.
@@ -29,10 +47,13 @@ struct Column {
   Buffer<double> numbers;
   Buffer<std::int32_t> codes;
   std::vector<Level> levels;
+  NumberStyle style;
 
   std::size_t size() const { return numeric ? numbers.size() : codes.size(); }
   /// The selected rows, with all the levels.
   Column take(const Rows& rows) const;
+  /// Turns words into numbers, given the number of each level.
+  void become_numbers(const std::vector<double>& values);
 };
 
 /// People's identifiers, exactly as written: whole numbers if the source stores them so, or text.
@@ -51,6 +72,8 @@ struct Identifiers {
     ends.push_back(letters.size());
   }
   std::string text(std::size_t row) const;
+  /// The same for all spellings of one id: `1000.0` and `1e+03` are `1000`.
+  std::string key(std::size_t row) const;
   Identifiers take(const Rows& rows) const;
   void append(const Identifiers& more);
 };
@@ -60,11 +83,11 @@ struct Identifiers {
 bool means_missing(std::string_view text);
 
 /// What spellings of one value have in common. Letter case, spacing and a closing full stop do
-/// not count; `1`, `1.0` and `TRUE` agree. `number` is the text's value where the source reads it
-/// as a number in a form of its own, such as `1,0`.
+/// not count; `1`, `1.0` and `TRUE` agree, as do the forms of a date; the codes `1.1` and `1.10`
+/// differ. `number` is the text's value where the source reads it in a form of its own, as `1,0`.
 std::string value_key(std::string_view text, std::optional<double> number = std::nullopt);
 
-/// The position of the level that a user wrote as `text`.
+/// The position of the level that a user wrote as `text`, which may be the code of a label.
 std::optional<std::int32_t> find_level(const std::vector<Level>& levels, std::string_view text);
 
 /// The order in which levels are listed: numbers by size, then words, then the missing one.
@@ -87,7 +110,7 @@ class LevelIndex {
 void recode(Buffer<std::int32_t>& codes, const std::vector<std::int32_t>& new_codes);
 
 /// Puts a whole column of words in its final form: levels that no row has are dropped and the
-/// rest sorted. If all its values are numbers, `NA` and the like become the missing level.
+/// rest sorted. If all its values are numbers or dates, `NA` and the like become the missing level.
 void settle_levels(Column& column);
 
 }  // namespace evenhand

@@ -31,6 +31,8 @@ struct Roles {
   std::vector<std::string> only;
   std::vector<std::string> unknown;
   std::vector<std::string> protect;
+  /// Each "V", for every feature, or "COL=V".
+  std::vector<std::string> missing;
   std::vector<std::string> features;
   std::vector<std::string> ignore;
   std::vector<std::string> categorical;
@@ -41,6 +43,8 @@ struct Roles {
   bool summed = false;
   /// Scores are then negated as they are read, so that the library sees only rising ones.
   bool lower_is_positive = false;
+  /// As in `Request`.
+  bool as_stored = false;
 };
 
 /// A cell's sums of count, of count · weight, of count · weight² and of 1, as in `Cohort::sums`.
@@ -72,7 +76,7 @@ Roles resolve_roles(Roles roles, const std::vector<std::string>& columns);
 
 /// A column that a model or a search reads.
 struct Input {
-  enum class Kind { inferred, numbers, words };
+  enum class Kind { inferred, numbers, words, durations };
   std::string name;
   Kind kind = Kind::inferred;
 };

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <memory>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "evenhand/data/column.hpp"
 
 namespace evenhand {
+
+class LevelFinder;
 
 /// What the training rows showed of one feature.
 struct Feature {
@@ -23,6 +25,9 @@ struct Feature {
   /// Whether too few people have a value, or one other than the usual. Nothing is then kept of it,
   /// and every row counts as lacking it.
   bool withheld = false;
+
+  /// Whether its numbers are the seconds of durations, or of times of day.
+  bool durations = false;
 
   /// For a category, a missing cell being a level too.
   std::vector<Level> levels;
@@ -54,7 +59,7 @@ class Schema {
 
  private:
   std::vector<Feature> features_;
-  std::vector<std::unordered_map<std::string, std::int32_t>> level_positions_;
+  std::vector<std::shared_ptr<const LevelFinder>> finders_;
 };
 
 }  // namespace evenhand

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,6 +29,8 @@ struct ColumnRequest {
 struct Request {
   std::vector<ColumnRequest> columns;
   std::optional<std::size_t> id;
+  /// For a model of format 1, which knows dates and durations as each format stores them.
+  bool as_stored = false;
 };
 
 /// Consecutive rows. From a source, each column of words has one level for each distinct cell
@@ -50,6 +53,14 @@ struct SourceFacts {
   Notes notes;
 };
 
+/// The names that a statistics package keeps for the codes of one column.
+struct ValueLabels {
+  /// By the `value_key` of the code.
+  std::map<std::string, std::string> by_code;
+  /// Whether every value in the column has one, so that it holds categories.
+  bool complete = false;
+};
+
 /// A table that can be read any number of times, a batch at a time.
 class Source {
  public:
@@ -68,6 +79,13 @@ class Source {
   /// The cell's value by this source's way of writing numbers: NaN if it means "missing", and
   /// nothing if it is a word. Infinite values are returned as they are. Thread-safe.
   virtual std::optional<double> number(std::string_view cell) const = 0;
+
+  /// Says, before any scan, how a model's training data wrote numbers. That settles a cell such as
+  /// `1,066` where the source itself does not.
+  virtual void expect_style(const NumberStyle& /*usual*/) {}
+
+  /// Null if the column has none. A scan delivers the codes.
+  virtual const ValueLabels* labels(std::size_t /*column*/) const { return nullptr; }
 
   /// Where the delivered row with this position stands: "line 12", or "row 11". May be slow.
   virtual std::string locate(std::size_t row) = 0;
@@ -99,15 +117,15 @@ std::size_t find_column(const std::vector<std::string>& names, std::string_view 
 
 bool has_column(const std::vector<std::string>& names, std::string_view name);
 
-/// `Source::scan`, with `Level::key` filled in and with any `RowError` from `work` reported as an
-/// `InputError` that names the place in the source.
+/// `Source::scan`, with `Level::key` filled in, labels in place of codes, and any `RowError` from
+/// `work` reported as an `InputError` that names the place in the source.
 void for_each_batch(Source& source, const Request& request,
                     const std::function<InOrder(Batch&&)>& work);
 
-/// `Source::number` for a level, with `true` and `false` as 1 and 0.
+/// `Source::number` for a level, with `true` and `false` as 1 and 0, and a label as its code.
 std::optional<double> level_number(const Level& level, const Source& source);
 
 /// Makes a column of a batch numeric, or throws a `RowError` at its first word or infinity.
-void require_numbers(Column& column, const Source& source, const Message& advice = {});
+void require_numbers(Column& column, const Source& source);
 
 }  // namespace evenhand

@@ -17,9 +17,11 @@ struct ReadOptions {
   std::string separator;
   /// "point" or "comma".
   std::string decimal;
+  /// As in `Request`.
+  bool as_stored = false;
 };
 
-/// Opens a file or a folder of Parquet files; "-" is standard input. `named` are the columns that
+/// Opens a file or a folder of parts; "-" is standard input. `named` are the columns that
 /// the user named: the header row, the separator and the sheet are those that hold most of them.
 std::unique_ptr<Source> open_source(const std::string& path, const ReadOptions& options,
                                     const std::vector<std::string>& named);

@@ -42,6 +42,9 @@ std::string render_html(const ResultRef& result, int min_cell);
 /// Throws `InputError` unless the path ends in .html or .md. Call it before any work.
 void check_report_path(const std::string& path);
 
+/// The report in the format that the path's ending names.
+std::string render_report(const ResultRef& result, const std::string& path, int min_cell);
+
 /// Writes the report in the format that the path's ending names, whole or not at all.
 void write_report(const ResultRef& result, const std::string& path, int min_cell);
 

@@ -38,6 +38,7 @@ struct Options {
   MethodOptions method;
 
   std::string model;
+  std::vector<std::string> trusted;
   std::vector<double> thresholds;
   std::vector<std::string> references;
   bool scan = false;

@@ -11,6 +11,8 @@
 
 namespace evenhand {
 
+struct InputCounts;
+
 /// What a host may hand over in place of the files that the options name.
 struct Supplied {
   Source* data = nullptr;
@@ -20,6 +22,11 @@ struct Supplied {
   Sink* sink = nullptr;
   /// Trained in place of logistic or linear regression.
   std::shared_ptr<const Learner> learner;
+  /// If `predict` is given one part of a table, it adds here what was unlike the training data, and
+  /// leaves the checking of the whole to the host.
+  InputCounts* part_of = nullptr;
+  /// Gives the text of the option `report`, which is then written together with the model.
+  std::function<std::string(const TypedResult&)> report;
 };
 
 /// Points to a result's complete JSON, which is written when it is first used. Thread-safe.

@@ -161,7 +161,7 @@ TrainingProfile profile_training(const Model& model, const Subset& subset,
     const auto& features = model.schema->features();
     const auto feature = std::ranges::find(features, input.name, &Feature::name);
     const bool withheld = feature != features.end() && feature->withheld;
-    if (input.kind == Input::Kind::numbers && !withheld)
+    if (input.kind != Input::Kind::words && !withheld)
       numeric.push_back(&subset.cohort().input(input.name));
   }
   if (model.scorer->reads_given_scores()) numeric.push_back(&subset.cohort().score);
@@ -171,7 +171,11 @@ TrainingProfile profile_training(const Model& model, const Subset& subset,
   parallel_for(numeric.size(), [&](std::size_t at) {
     profile.histograms[at] =
         make_histogram(*numeric[at], rows, row_weights, min_cell / profile.people);
+    profile.histograms[at].magnitudes =
+        learn_magnitudes(take(numeric[at]->numbers, rows), numeric[at]->style, min_cell);
   });
+  for (const Column* column : numeric) profile.style.add(column->style);
+  for (const Column& column : subset.cohort().groups) profile.style.add(column.style);
 
   if (!model.is_fitted_to_rows()) return profile;
   const Cohort& cohort = subset.cohort();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "evenhand/analyses/row_sketch.hpp"
+#include "evenhand/analyses/units.hpp"
 #include "evenhand/metrics/audit.hpp"
 #include "evenhand/models/subset.hpp"
 #include "evenhand/results/analysis_result.hpp"
@@ -30,6 +31,7 @@ struct TrainingProfile {
     std::string name;
     Vector edges;
     Vector shares;
+    Magnitudes magnitudes;
   };
 
   double people = 0;
@@ -39,6 +41,8 @@ struct TrainingProfile {
   std::vector<Histogram> histograms;
   RowSketch rows;
   RowSketch rows_with_ids;
+  /// The decimal mark of the numbers, and whether their thousands were parted.
+  NumberStyle style;
 };
 
 /// Summarises the training rows of `subset`, whose audit is given. No band of a histogram and no

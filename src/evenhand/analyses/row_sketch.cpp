@@ -39,7 +39,9 @@ Buffer<std::uint64_t> hash_rows(const Cohort& cohort, const Schema& schema, cons
   std::vector<std::vector<std::uint64_t>> level_hashes;
   for (const Column* column : columns) {
     auto& hashes = level_hashes.emplace_back();
-    for (const Level& level : column->levels) hashes.push_back(hash_bytes(level.key, 0));
+    // Only a whole column shows whether `NA` is missing, and rows are also hashed by the batch.
+    for (const Level& level : column->levels)
+      hashes.push_back(hash_bytes(means_missing(level.text) ? "" : level.key, 0));
   }
   Buffer<std::uint64_t> hashes(rows.size(), 1);
   Partition(rows.size()).run([&](std::size_t, std::size_t begin, std::size_t end) {
@@ -62,7 +64,7 @@ Buffer<std::uint64_t> hash_rows(const Cohort& cohort, const Schema& schema, cons
 Buffer<std::uint64_t> with_ids(Buffer<std::uint64_t> hashes, const Identifiers& ids,
                                const Rows& rows) {
   for_each_row(rows.size(),
-               [&](std::size_t i) { hashes[i] = hash_bytes(trim(ids.text(rows[i])), hashes[i]); });
+               [&](std::size_t i) { hashes[i] = hash_bytes(trim(ids.key(rows[i])), hashes[i]); });
   return hashes;
 }
 

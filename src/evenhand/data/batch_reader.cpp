@@ -10,6 +10,8 @@
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/data/groups.hpp"
+#include "evenhand/data/stray_words.hpp"
+#include "evenhand/data/temporal.hpp"
 #include "evenhand/stats/quantiles.hpp"
 
 namespace evenhand {
@@ -37,6 +39,28 @@ bool holds_a_word(const Column& column, const Source& source) {
   return std::ranges::any_of(column.codes, [&](std::int32_t code) {
     return std::exchange(checked[code], 1) == 0 && !level_number(column.levels[code], source);
   });
+}
+
+void blank_out(Column& column, const std::string& value) {
+  if (column.numeric) {
+    if (const auto number = plain_number(value_key(value)))
+      std::ranges::replace(column.numbers, *number, kMissing);
+  } else if (const auto code = find_level(column.levels, value)) {
+    column.levels[*code] = {};
+  }
+}
+
+void require_inputs(const std::vector<Input>& inputs, const std::vector<std::string>& names) {
+  std::set<std::string> present;
+  for (const std::string& name : names) present.insert(fold(name));
+  std::vector<std::string> absent;
+  for (const Input& input : inputs) {
+    if (!present.contains(fold(input.name))) absent.push_back(input.name);
+  }
+  if (absent.size() < 2) return;  // `find_column` says more of a single one
+  throw InputError("unknown_column",
+                   "Features are missing: there are no columns {}. The table has {}.",
+                   quote_all(absent, absent.size()), quote_all(names));
 }
 
 void check_amounts(const Column& column, bool whole) {
@@ -73,10 +97,13 @@ RowWeights row_weights_of(const Buffer<double>& weights, Buffer<double> counts) 
 BatchReader::BatchReader(const Source& source, const Roles& roles, const std::vector<Input>& inputs,
                          Keep keep)
     : source_(source),
+      missing_(roles.missing),
       keep_(keep),
       summed_(roles.summed),
       lower_is_positive_(roles.lower_is_positive) {
   using enum Input::Kind;
+  request_.as_stored = roles.as_stored;
+  require_inputs(inputs, source.names());
   for (const auto& exclusion : roles.exclude) {
     const auto [name, value] = split_assignment(exclusion, "exclude", source.names());
     add({Use::exclusion, name, words, {}, value}, OptionName{"exclude"});
@@ -107,8 +134,20 @@ BatchReader::BatchReader(const Source& source, const Roles& roles, const std::ve
 
 void BatchReader::add(Slot slot, const Message& asker) {
   if (slot.name.empty()) return;
-  request_.columns.push_back({find_column(source_.names(), slot.name, asker),
-                              slot.kind == Input::Kind::words ? ReadAs::words : ReadAs::numbers});
+  const std::size_t column = find_column(source_.names(), slot.name, asker);
+  const ValueLabels* labels = source_.labels(column);
+  if (slot.kind == Input::Kind::inferred && labels != nullptr && labels->complete)
+    slot.kind = Input::Kind::words;
+  for (const std::string& text : missing_) {
+    if (text.find('=') == std::string::npos) {
+      if (slot.use == Use::input) slot.missing.push_back(text);
+    } else if (const auto [name, value] = split_assignment(text, "missing", source_.names());
+               name == source_.names()[column]) {
+      slot.missing.push_back(value);
+    }
+  }
+  request_.columns.push_back(
+      {column, slot.kind == Input::Kind::words ? ReadAs::words : ReadAs::numbers});
   slots_.push_back(std::move(slot));
 }
 
@@ -149,21 +188,31 @@ void BatchReader::keep_only(Batch& batch, BatchCohort& result) const {
 }
 
 void BatchReader::convert(Column& column, const Slot& slot) const {
-  column.name = slot.name;
   if (slot.kind == Input::Kind::words) return;
-  if (slot.kind == Input::Kind::inferred && !column.numeric && holds_a_word(column, source_))
-    return;
-  static const Message kAdvice = phrase(
-      "Correct the cell or leave it empty; if the column holds categories, train with "
-      "{@categorical}.");
-  static const Message kNoAdvice;
-  require_numbers(column, source_, slot.use == Use::input ? kAdvice : kNoAdvice);
+  if (slot.kind == Input::Kind::durations) return require_durations(column);
+  if (slot.kind == Input::Kind::inferred && holds_a_word(column, source_)) return;
+  require_numbers(column, source_);
   if (slot.use == Use::score && lower_is_positive_) {
     for (double& score : column.numbers) score = -score;
   }
   if (!slot.edges.empty()) cut_into_bands(column, slot.edges);
   if (slot.use == Use::weight || slot.use == Use::count)
     check_amounts(column, slot.use == Use::count);
+}
+
+void BatchReader::convert_all(Batch& batch) const {
+  std::vector<CellCensus> with_words;
+  for (std::size_t at = 0; at < slots_.size(); ++at) {
+    const Slot& slot = slots_[at];
+    Column& column = batch.columns[at];
+    column.name = slot.name;
+    for (const std::string& value : slot.missing) blank_out(column, value);
+    if (slot.use == Use::input && slot.kind == Input::Kind::numbers &&
+        holds_a_word(column, source_))
+      with_words.emplace_back(column, source_);
+  }
+  if (!with_words.empty()) throw stray_words(std::move(with_words), false);
+  for (std::size_t at = 0; at < slots_.size(); ++at) convert(batch.columns[at], slots_[at]);
 }
 
 void BatchReader::drop_unusable_rows(Batch& batch, BatchCohort& result) const {
@@ -196,9 +245,7 @@ BatchCohort BatchReader::read(Batch batch) const {
   result.row_counts.read = total_weight(result.cohort.merged_rows, batch.rows);
   apply_exclusions(batch, result);
   keep_only(batch, result);
-  at_batch_positions(result, [&] {
-    for (std::size_t at = 0; at < slots_.size(); ++at) convert(batch.columns[at], slots_[at]);
-  });
+  at_batch_positions(result, [&] { convert_all(batch); });
   if (keep_ == Keep::usable_rows) drop_unusable_rows(batch, result);
 
   Cohort& cohort = result.cohort;
@@ -241,6 +288,32 @@ BatchCohort BatchReader::read(Batch batch) const {
   if (weights.name.empty()) cohort.row_weights.squares.clear();
   cohort.ids = std::move(batch.ids);
   return result;
+}
+
+void require_durations(Column& column) {
+  const auto refuse = [&](std::size_t row, const std::string& cell) {
+    return RowError(row, {"other_units",
+                          "{} in column {} is not a time or a duration, as it was in training. "
+                          "Write it like 36:00:00.",
+                          quote(cell), quote(column.name)});
+  };
+  if (column.numeric) {
+    const auto filled =
+        std::ranges::find_if(column.numbers, [](double x) { return !std::isnan(x); });
+    if (filled != column.numbers.end())
+      throw refuse(filled - column.numbers.begin(), number_text(*filled));
+  } else {
+    std::vector<double> seconds;
+    seconds.reserve(column.levels.size());
+    for (const Level& level : column.levels)
+      seconds.push_back(parse_seconds(level.key).value_or(kMissing));
+    for (std::size_t row = 0; row < column.size(); ++row) {
+      const std::string& cell = column.levels[column.codes[row]].text;
+      if (std::isnan(seconds[column.codes[row]]) && !means_missing(cell)) throw refuse(row, cell);
+    }
+    column.become_numbers(seconds);
+  }
+  column.style = {.durations = true};
 }
 
 void at_batch_positions(const BatchCohort& part, const std::function<void()>& work) {

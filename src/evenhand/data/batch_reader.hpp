@@ -52,15 +52,19 @@ class BatchReader {
     std::vector<double> edges;
     /// The one that rows are left out or kept for.
     std::string value;
+    /// The values that mean "missing".
+    std::vector<std::string> missing;
   };
 
   void add(Slot slot, const Message& asker);
   void apply_exclusions(Batch& batch, BatchCohort& result) const;
   void keep_only(Batch& batch, BatchCohort& result) const;
   void convert(Column& column, const Slot& slot) const;
+  void convert_all(Batch& batch) const;
   void drop_unusable_rows(Batch& batch, BatchCohort& result) const;
 
   const Source& source_;
+  std::vector<std::string> missing_;
   Keep keep_;
   bool summed_;
   bool lower_is_positive_;
@@ -68,6 +72,10 @@ class BatchReader {
   /// One for each requested column, apart from the totals of cells, which come last.
   std::vector<Slot> slots_;
 };
+
+/// Makes a column of durations, or of times of day, one of seconds. Throws a `RowError` at the
+/// first cell that is neither that nor missing.
+void require_durations(Column& column);
 
 /// Runs `work`, and gives any `RowError` from it the row's position in the whole batch.
 void at_batch_positions(const BatchCohort& part, const std::function<void()>& work);

@@ -16,7 +16,21 @@ namespace {
 // The class of each key.
 using Meanings = std::map<std::string, int>;
 
-bool is_bit(const Level& level) { return level.key == "0" || level.key == "1"; }
+const std::string& code_of(const Level& level) {
+  return level.code.empty() ? level.key : level.code;
+}
+
+bool is_bit(const Level& level) { return code_of(level) == "0" || code_of(level) == "1"; }
+
+// Decisions are often kept in the codes of the label, without its value labels.
+void lend_labels(const Column& from, Column& to) {
+  if (std::ranges::any_of(to.levels, [](const Level& level) { return !level.code.empty(); }))
+    return;
+  for (Level& level : to.levels) {
+    const auto labelled = std::ranges::find(from.levels, level.key, &Level::code);
+    if (labelled != from.levels.end()) level = *labelled;
+  }
+}
 
 void to_class_numbers(Column& column, const Meanings& meanings) {
   if (column.name.empty()) return;
@@ -57,6 +71,9 @@ Meanings binary_meanings(const std::string& columns, const std::vector<Level>& v
       meanings[value_key(value)] = static_cast<int>(side);
     meanings[value_key(known[side].text())] = static_cast<int>(side);
   }
+  for (const Level& level : values) {
+    if (meanings.contains(code_of(level))) meanings.emplace(level.key, meanings.at(code_of(level)));
+  }
   // A table in which everyone has one outcome cannot show the other, so it need not occur.
   const bool lone_value_is_clear =
       values.size() == 1 && (find_level(values, join(roles.positive, "")) ||
@@ -79,7 +96,9 @@ Meanings binary_meanings(const std::string& columns, const std::vector<Level>& v
       }
     }
   }
-  if (meanings.empty() && all_bits) return {{"0", 0}, {"1", 1}};
+  if (meanings.empty() && all_bits) {
+    for (const Level& level : values) meanings[level.key] = code_of(level) == "1" ? 1 : 0;
+  }
 
   std::vector<Level> unnamed;
   std::ranges::copy_if(values, std::back_inserter(unnamed),
@@ -101,8 +120,9 @@ Classes describe_sides(const Meanings& meanings, const std::vector<Level>& value
                          [&](const Level& level) { return meanings.at(level.key) == side; });
     if (members.empty()) {
       const auto& named = side == 1 ? roles.positive : roles.negative;
-      const std::string other = is_bit(values[0]) ? std::to_string(1 - std::stoi(values[0].key))
-                                                  : "not " + values[0].text;
+      const std::string other = is_bit(values[0])
+                                    ? std::to_string(1 - std::stoi(code_of(values[0])))
+                                    : "not " + values[0].text;
       const std::string& text = named.empty() ? other : named[0];
       members.push_back({text, value_key(text)});
     }
@@ -158,6 +178,8 @@ Classes resolve_classes(Cohort& cohort, const Roles& roles, const Names& names, 
     return known.empty() ? Classes{{{"0"}, "not selected"}, {{"1"}, "selected"}} : known;
   }
   names.check(label);
+  lend_labels(label, prediction);
+  lend_labels(prediction, label);
 
   LevelIndex index;
   for (const Column* each : {&label, &prediction}) {

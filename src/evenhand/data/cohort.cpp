@@ -139,6 +139,7 @@ void CohortBuilder::add(Cohort part) {
         recode(pieces[at]->codes, new_codes);
         append(column.codes, pieces[at]->codes);
         append(column.numbers, pieces[at]->numbers);
+        column.style.add(pieces[at]->style);
       },
       part.rows * columns.size() > 200'000);
   for (std::size_t at = 0; at < part.sums().size(); ++at)

@@ -1,20 +1,21 @@
 #include "evenhand/data/column.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <tuple>
 
 #include "evenhand/base/parallel.hpp"
 #include "evenhand/base/text.hpp"
+#include "evenhand/data/temporal.hpp"
 
 namespace evenhand {
 namespace {
 
-// Numbers sort by size; a band such as "21 to <25" or "<21" sorts by the edge it names.
+// Numbers sort by size, and labels by their code. A band such as "21 to <25" or "<21" sorts by the
+// edge it names.
 std::tuple<int, double, int, std::string_view> sort_key(const Level& level) {
   if (level.missing()) return {2, 0, 0, ""};
-  const std::string_view key = level.key;
+  const std::string_view key = level.code.empty() ? level.key : level.code;
   const std::size_t start = std::min(key.find_first_not_of("<>="), key.size());
   if (const auto number = plain_number(key.substr(start, key.find(' ') - start))) {
     return {0, *number, key.starts_with('<') ? 0 : 1, key};
@@ -25,7 +26,20 @@ std::tuple<int, double, int, std::string_view> sort_key(const Level& level) {
 }  // namespace
 
 Column Column::take(const Rows& rows) const {
-  return {name, numeric, evenhand::take(numbers, rows), evenhand::take(codes, rows), levels};
+  return {name, numeric, evenhand::take(numbers, rows), evenhand::take(codes, rows), levels, style};
+}
+
+void Column::become_numbers(const std::vector<double>& values) {
+  Column read{name, true, Buffer<double>(codes.size())};
+  for (std::size_t row = 0; row < codes.size(); ++row) read.numbers[row] = values[codes[row]];
+  bool plain = false;
+  for (std::size_t code = 0; code < values.size(); ++code) {
+    if (std::isnan(values[code])) continue;
+    read.style.note(levels[code].text, values[code]);
+    plain = plain || levels[code].text.find('%') == std::string::npos;
+  }
+  read.style.mixed = read.style.percent && plain;
+  *this = std::move(read);
 }
 
 std::string Identifiers::text(std::size_t row) const {
@@ -54,31 +68,11 @@ void Identifiers::append(const Identifiers& more) {
   }
 }
 
-bool means_missing(std::string_view text) {
-  constexpr std::array<std::string_view, 18> kSpellings = {
-      "",     "na",   "n/a",  "n.a.", "n.a", "#n/a", "#na", "<na>",    "nan",
-      "-nan", "null", "none", "?",    "-",   "--",   ".",   "missing", "\\n"};
-  constexpr std::array<std::string_view, 2> kDashes = {"\xE2\x80\x93", "\xE2\x80\x94"};
-  text = trim(text);
-  if (text.size() > 7) return false;
-  return std::ranges::count(kSpellings, fold(text)) + std::ranges::count(kDashes, text) > 0;
-}
-
-std::string value_key(std::string_view text, std::optional<double> number) {
-  std::string key = fold(text);
-  if (!number || !std::isfinite(*number)) number = plain_number(key);
-  // Longer codes differ in digits that a double does not hold.
-  if (number && std::abs(*number) < 1e15) return number_text(*number);
-  if (key == "true") return "1";
-  if (key == "false") return "0";
-  if (key.size() > 1 && key.back() == '.') key.pop_back();
-  return key;
-}
-
 std::optional<std::int32_t> find_level(const std::vector<Level>& levels, std::string_view text) {
   const std::string key = value_key(text);
-  const auto found = std::ranges::find_if(
+  auto found = std::ranges::find_if(
       levels, [&](const Level& level) { return level.key == key || level.text == trim(text); });
+  if (found == levels.end() && !key.empty()) found = std::ranges::find(levels, key, &Level::code);
   if (found == levels.end()) return std::nullopt;
   return static_cast<std::int32_t>(found - levels.begin());
 }
@@ -115,7 +109,7 @@ void settle_levels(Column& column) {
   Rows order = rows_where(present.size(), [&](std::size_t code) { return present[code] != 0; });
 
   const auto is_number = [&](auto code) {
-    return plain_number(column.levels[code].key).has_value();
+    return plain_number(column.levels[code].key) || parse_temporal(column.levels[code].key);
   };
   const auto is_blank = [&](auto code) { return means_missing(column.levels[code].text); };
   if (std::ranges::any_of(order, is_number) &&

@@ -10,39 +10,14 @@
 #include "evenhand/base/parallel.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/data/batch_reader.hpp"
+#include "evenhand/data/learn_schema.hpp"
 #include "evenhand/data/limits.hpp"
+#include "evenhand/data/spelling.hpp"
+#include "evenhand/data/stray_words.hpp"
+#include "evenhand/data/temporal.hpp"
 
 namespace evenhand {
 namespace {
-
-// What an inferred input has held so far.
-struct CellCensus {
-  std::size_t numbers = 0;
-  std::size_t words = 0;
-  bool read_as_numbers = false;
-  bool read_as_words = false;
-
-  void add(const CellCensus& other) {
-    numbers += other.numbers;
-    words += other.words;
-    read_as_numbers |= other.read_as_numbers;
-    read_as_words |= other.read_as_words;
-  }
-  bool categorical() const { return words > 0 && words >= numbers; }
-};
-
-CellCensus take_census(const Column& column, const Source& source) {
-  CellCensus census{0, 0, column.numeric, !column.numeric};
-  census.numbers = std::ranges::count_if(column.numbers, [](double x) { return !std::isnan(x); });
-  std::vector<std::size_t> counts(column.levels.size());
-  for (const auto code : column.codes) ++counts[code];
-  for (std::size_t code = 0; code < counts.size(); ++code) {
-    const auto number = level_number(column.levels[code], source);
-    if (!number) census.words += counts[code];
-    if (number && !std::isnan(*number)) census.numbers += counts[code];
-  }
-  return census;
-}
 
 void check_limits(const Cohort& cohort) {
   const auto check = [](const Column& column, std::size_t limit, std::string_view what,
@@ -81,19 +56,27 @@ Pass read_once(Source& source, const Roles& roles, const GatherPlan& plan) {
             {},
             std::vector<CellCensus>(plan.inputs.size()),
             std::vector<char>(roles.exclude.size() + roles.only.size())};
+  std::size_t rows_before = 0;
   for_each_batch(source, reader.request(), [&](Batch&& batch) -> InOrder {
+    const std::size_t rows = batch.rows;
     auto part = std::make_shared<BatchCohort>(reader.read(std::move(batch)));
     std::vector<CellCensus> census(plan.inputs.size());
     for (std::size_t at = 0; at < census.size() && part->cohort.rows > 0; ++at) {
       if (plan.inputs[at].kind != Input::Kind::inferred) continue;
-      census[at] = take_census(part->cohort.inputs[at], source);
+      census[at] = CellCensus(part->cohort.inputs[at], source);
+      std::size_t& row = census[at].first_word_row;
+      if (row < part->positions.size()) row = part->positions[row];
     }
     InOrder digested;
     if (plan.digest) at_batch_positions(*part, [&] { digested = plan.digest(part->cohort); });
     if (plan.condensed) part->cohort = condense(std::move(part->cohort));
-    return [&, part, census, digested] {
+    return [&, part, rows, census, digested]() mutable {
       pass.row_counts.add(part->row_counts);
-      for (std::size_t at = 0; at < census.size(); ++at) pass.census[at].add(census[at]);
+      for (std::size_t at = 0; at < census.size(); ++at) {
+        census[at].first_word_row += rows_before;
+        pass.census[at].add(census[at]);
+      }
+      rows_before += rows;
       for (std::size_t at = 0; at < pass.exclusion_seen.size(); ++at) {
         pass.exclusion_seen[at] |= part->exclusion_seen[at];
       }
@@ -107,19 +90,34 @@ Pass read_once(Source& source, const Roles& roles, const GatherPlan& plan) {
 }
 
 // Fixes the kind of each inferred input. False if some batch was read as the other kind.
-bool settle_kinds(std::vector<Input>& inputs, const std::vector<CellCensus>& census) {
+bool settle_kinds(Source& source, std::vector<Input>& inputs,
+                  const std::vector<CellCensus>& census) {
   bool consistent = true;
+  std::vector<CellCensus> faulty;
   for (std::size_t at = 0; at < inputs.size(); ++at) {
     if (inputs[at].kind != Input::Kind::inferred) continue;
-    const bool categorical = census[at].categorical();
+    const ValueLabels* labels = source.labels(find_column(source.names(), inputs[at].name, {}));
+    const bool categorical = census[at].categorical() || (labels != nullptr && labels->complete);
+    if (!categorical && census[at].words > 0) faulty.push_back(census[at]);
     inputs[at].kind = categorical ? Input::Kind::words : Input::Kind::numbers;
-    consistent &= !(categorical ? census[at].read_as_numbers : census[at].read_as_words);
+    consistent &= !(categorical && census[at].read_as_numbers);
   }
-  return consistent;
+  if (faulty.empty()) return consistent;
+  const RowError error = stray_words(std::move(faulty), true);
+  throw error.located(source.facts().name, source.locate(error.row()));
 }
 
-[[noreturn]] void reject_exclusion(Source& source, const std::string& exclusion,
-                                   std::string_view option) {
+// A few times, such as those of shifts, serve best as categories. Many are a measurement.
+bool measures_time(const Column& column) {
+  return column.levels.size() > kMostPlainCategories &&
+         std::ranges::all_of(column.levels, [](const Level& level) {
+           return level.missing() || parse_seconds(level.key);
+         });
+}
+
+// For a value that no row has: its spelling with closing zeros, as `0.50` for `0.5`, or a refusal.
+std::string respell(Source& source, const std::string& exclusion, std::string_view option,
+                    bool may_respell) {
   const auto [name, value] = split_assignment(exclusion, option, source.names());
   LevelIndex values;
   for_each_batch(source, {{{find_column(source.names(), name, OptionName{option}), ReadAs::words}}},
@@ -129,11 +127,28 @@ bool settle_kinds(std::vector<Input>& inputs, const std::vector<CellCensus>& cen
                      for (const Level& level : levels) values.code(level);
                    };
                  });
+  const auto is_alike = [key = plain_key(value)](const Level& level) {
+    return plain_key(level.key) == key;
+  };
+  if (may_respell && plain_number(value) && std::ranges::count_if(values.levels(), is_alike) == 1) {
+    const std::string& text = std::ranges::find_if(values.levels(), is_alike)->text;
+    if (text != value) return name + "=" + text;
+  }
   throw InputError("unknown_value", "{}: column {} has no value {}. {}", OptionName{option},
                    quote(name), quote(value), nearest(value, level_texts(values.levels())));
 }
 
+// Unlike `NA` or `None`, these are no one's category. In a group column they mean "unknown".
+void blank_out_marks(Column& column) {
+  for (Level& level : column.levels) {
+    if (level.key == "?" || level.key == "#null!") level = {};
+  }
+}
+
 void settle_all_levels(Cohort& cohort) {
+  for (Column& column : cohort.inputs) blank_out_marks(column);
+  blank_out_marks(cohort.label);
+  blank_out_marks(cohort.prediction);
   const std::vector<Column*> columns = cohort.columns();
   parallel_for(
       columns.size(),
@@ -196,20 +211,34 @@ void add_source_facts(const Source& source, RowCounts& row_counts, Notes& notes)
 }
 
 Gathered gather(Source& source, Source* second, const Roles& roles, GatherPlan plan) {
+  const std::vector<Input> asked = plan.inputs;
+  const auto again_with = [&](auto list, std::size_t at, std::string_view option) {
+    Roles respelt = roles;
+    // A digest has already taken in the rows.
+    (respelt.*list)[at] = respell(source, (roles.*list)[at], option, !plan.digest);
+    plan.inputs = asked;
+    return gather(source, second, respelt, plan);
+  };
   Pass pass = read_once(source, roles, plan);
-  // The second reading either finds the stray word's line, or keeps every cell as a word.
-  if (!settle_kinds(plan.inputs, pass.census)) {
+  // The second reading keeps every cell as a word.
+  if (!settle_kinds(source, plan.inputs, pass.census)) {
     pass = {CohortBuilder(plan.condensed)};
     pass = read_once(source, roles, plan);
   }
   // A misspelt value leaves no row, and is the better thing to say.
   for (std::size_t at = 0; at < roles.only.size() && pass.row_counts.read > 0; ++at) {
     if (pass.exclusion_seen[roles.exclude.size() + at] == 0)
-      reject_exclusion(source, roles.only[at], "only");
+      return again_with(&Roles::only, at, "only");
   }
   Gathered result;
   result.cohort = finish_pass(pass, source, result);
   result.first_source_rows = result.cohort.rows;
+  for (std::size_t at = 0; at < asked.size(); ++at) {
+    if (asked[at].kind != Input::Kind::inferred || !measures_time(result.cohort.inputs[at]))
+      continue;
+    require_durations(result.cohort.inputs[at]);
+    plan.inputs[at].kind = Input::Kind::durations;
+  }
 
   if (second != nullptr) {
     Pass more = read_once(*second, roles, plan);
@@ -223,7 +252,7 @@ Gathered gather(Source& source, Source* second, const Roles& roles, GatherPlan p
     settle_all_levels(result.cohort);
   }
   for (std::size_t at = 0; at < roles.exclude.size(); ++at) {
-    if (pass.exclusion_seen[at] == 0) reject_exclusion(source, roles.exclude[at], "exclude");
+    if (pass.exclusion_seen[at] == 0) return again_with(&Roles::exclude, at, "exclude");
   }
   std::ranges::sort(result.row_counts.excluded);  // the order of discovery depends on the batches
   return result;

@@ -13,6 +13,7 @@
 #include "evenhand/base/text.hpp"
 #include "evenhand/data/limits.hpp"
 #include "evenhand/data/roles.hpp"
+#include "evenhand/data/spelling.hpp"
 
 namespace evenhand {
 namespace {
@@ -54,7 +55,7 @@ std::int32_t band_of(double number, const std::vector<double>& edges) {
 }
 
 void cut_into_bands(Column& column, const std::vector<double>& edges) {
-  Column banded{column.name};
+  Column banded{.name = column.name, .style = column.style};
   for (std::size_t band = 0; band <= edges.size(); ++band) {
     const std::string text = band_name(band, edges);
     banded.levels.push_back({text, text});
@@ -89,16 +90,22 @@ Names::Names(const Roles& roles) {
   }
 }
 
-std::string Names::of(const std::string& column, const Level& level) const {
+const std::string* Names::given_name(const std::string& column, const Level& level) const {
   const auto given = names_.find(column);
-  if (given != names_.end() && given->second.contains(level.key))
-    return given->second.at(level.key);
+  if (given == names_.end()) return nullptr;
+  auto found = given->second.find(level.key);
+  if (found == given->second.end() && !level.code.empty()) found = given->second.find(level.code);
+
+  return found == given->second.end() ? nullptr : &found->second;
+}
+
+std::string Names::of(const std::string& column, const Level& level) const {
+  if (const std::string* name = given_name(column, level)) return *name;
   return level.missing() ? "(missing)" : level.text;
 }
 
 std::string Names::in_prose(const std::string& column, const Level& level) const {
-  const auto given = names_.find(column);
-  const bool named = given != names_.end() && given->second.contains(level.key);
+  const bool named = given_name(column, level) != nullptr;
   const bool bare =
       level.missing() || level.key == "yes" || level.key == "no" ||
       level.key.find_first_of("0123456789-") == 0 ||
@@ -112,12 +119,14 @@ bool Names::is_among(const Keys& keys, const std::string& column, const Level& l
   if (own == keys.end()) return false;
   const std::string name = value_key(of(column, level));
   return std::ranges::any_of(own->second, [&](const std::string& key) {
-    return key == level.key || value_key(of(column, {key, key})) == name;
+    return key == level.key || (!key.empty() && key == level.code) ||
+           value_key(of(column, {key, key})) == name;
   });
 }
 
 bool Names::is_unknown(const std::string& column, const Level& level) const {
-  constexpr std::array<std::string_view, 24> kWords = {"?",
+  constexpr std::array<std::string_view, 25> kWords = {"?",
+                                                       "#null!",
                                                        "unknown",
                                                        "not known",
                                                        "not reported",
@@ -169,7 +178,8 @@ std::vector<Level> Names::merged_levels(const Column& column) const {
   std::map<std::string, int> holders;
   for (const auto& [key, name] : given->second) ++holders[value_key(name)];
   for (const Level& level : levels) {
-    if (!given->second.contains(level.key) && holders.contains(level.key)) ++holders[level.key];
+    if (given_name(column.name, level) == nullptr && holders.contains(level.key))
+      ++holders[level.key];
   }
   if (std::ranges::all_of(holders, [](const auto& entry) { return entry.second == 1; })) return {};
   for (Level& level : levels) {
@@ -202,7 +212,7 @@ void Names::check(const Column& column) const {
   const auto given = names_.find(column.name);
   if (given == names_.end() || column.numeric) return;
   if (std::ranges::any_of(column.levels,
-                          [&](auto& level) { return given->second.contains(level.key); })) {
+                          [&](auto& level) { return given_name(column.name, level) != nullptr; })) {
     return;
   }
   const std::string& wrong = given->second.begin()->first;
@@ -303,14 +313,19 @@ std::vector<std::int32_t> match_groups(const std::vector<Group>& known,
                                        const std::vector<Group>& groups) {
   std::map<std::vector<std::string>, std::int32_t> positions;
   for (const Group& group : known) positions.emplace(keys_of(group), positions.size());
+  std::vector<LevelFinder> finders;
+  for (std::size_t at = 0; !known.empty() && at < known[0].values.size(); ++at) {
+    std::vector<Level> levels;
+    levels.reserve(known.size());
+    for (const Group& group : known) levels.push_back(group.values[at]);
+    finders.emplace_back(levels, true);
+  }
   std::vector<std::int32_t> matched;
   for (const Group& group : groups) {
     std::vector<std::string> keys = keys_of(group);
-    // A batch may be too short to show that `NA` in its column means "missing".
-    if (!positions.contains(keys)) {
-      for (std::size_t at = 0; at < keys.size(); ++at) {
-        if (means_missing(group.values[at].text)) keys[at].clear();
-      }
+    for (std::size_t at = 0; at < std::min(keys.size(), finders.size()); ++at) {
+      const std::int32_t holder = finders[at].find(group.values[at]);
+      if (holder >= 0) keys[at] = known[holder].values[at].key;
     }
     const auto found = positions.find(keys);
     matched.push_back(found == positions.end() ? static_cast<std::int32_t>(known.size())

@@ -55,6 +55,7 @@ class Names {
   /// What each level of the column becomes; empty if none is merged.
   std::vector<Level> merged_levels(const Column& column) const;
   using Keys = std::map<std::string, std::set<std::string>>;
+  const std::string* given_name(const std::string& column, const Level& level) const;
   bool is_among(const Keys& keys, const std::string& column, const Level& level) const;
   std::map<std::string, std::vector<Level>> fixed_levels_;
   Keys unknown_;

@@ -79,7 +79,8 @@ void learn_levels(Feature& feature, const Column& column, const Rows& rows,
 
 Feature learn_feature(const Column& column, const Rows& rows, const RowWeights& row_weights,
                       const Privacy& privacy) {
-  Feature feature{column.name, column.numeric};
+  Feature feature{
+      .name = column.name, .numeric = column.numeric, .durations = column.style.durations};
   if (column.numeric && rows.size() == column.size()) {
     learn_numbers(feature, column.numbers, row_weights, privacy);
   } else if (column.numeric) {

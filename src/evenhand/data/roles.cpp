@@ -140,6 +140,11 @@ Roles resolve_roles(Roles roles, const std::vector<std::string>& columns) {
       text = fmt::format("{}={}", column, rest);
     }
   }
+  for (auto& text : roles.missing) {
+    if (text.find('=') == std::string::npos) continue;
+    const auto [name, value] = split_assignment(text, "missing", columns);
+    text = fmt::format("{}={}", columns[find_column(columns, name, OptionName{"missing"})], value);
+  }
   return roles;
 }
 

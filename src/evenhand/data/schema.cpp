@@ -2,32 +2,26 @@
 
 #include <algorithm>
 
+#include "evenhand/data/spelling.hpp"
+
 namespace evenhand {
 
 bool Feature::pools_rare() const { return !levels.empty() && levels.back().key == kRareLevel.key; }
 
-Schema::Schema(std::vector<Feature> features)
-    : features_(std::move(features)), level_positions_(features_.size()) {
-  for (std::size_t at = 0; at < features_.size(); ++at) {
-    const std::vector<Level>& levels = features_[at].levels;
-    for (std::size_t level = 0; level < levels.size(); ++level)
-      level_positions_[at].emplace(levels[level].key, level);
-  }
+Schema::Schema(std::vector<Feature> features) : features_(std::move(features)) {
+  for (const Feature& feature : features_)
+    finders_.push_back(std::make_shared<LevelFinder>(feature.levels, !feature.hides_rare));
 }
 
 std::vector<std::int32_t> Schema::match_levels(std::size_t feature, const Column& column) const {
-  const auto& positions = level_positions_[feature];
-  const auto position_of = [&](const std::string& key) {
-    const auto found = positions.find(key);
-    return found == positions.end() ? -1 : found->second;
-  };
+  const Feature& known = features_[feature];
+  const auto otherwise =
+      static_cast<std::int32_t>(known.pools_rare() ? known.levels.size() - 1 : -1);
   std::vector<std::int32_t> matched;
   matched.reserve(column.levels.size());
   for (const Level& level : column.levels) {
-    std::int32_t position = position_of(level.key);
-    if (position < 0 && means_missing(level.text)) position = position_of("");
-    if (position < 0) position = position_of(kRareLevel.key);
-    matched.push_back(position);
+    const std::int32_t position = finders_[feature]->find(level);
+    matched.push_back(position < 0 ? otherwise : position);
   }
   return matched;
 }

@@ -5,17 +5,26 @@
 
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/text.hpp"
+#include "evenhand/data/spelling.hpp"
 
 namespace evenhand {
 namespace {
 
-void merge_spellings(Column& column, const Source& source) {
+void merge_spellings(Column& column, const Source& source, const ValueLabels* labels,
+                     bool as_stored) {
   LevelIndex index;
   std::vector<std::int32_t> new_codes;
   new_codes.reserve(column.levels.size());
   for (const Level& level : column.levels) {
     const std::string_view text = trim(level.text);
-    new_codes.push_back(index.code({std::string(text), value_key(text, source.number(text))}));
+    const auto number = source.number(text);
+    Level spelt =
+        as_stored ? Level{std::string(text), plain_key(text, number)} : level_of(text, number);
+    if (labels != nullptr && labels->by_code.contains(spelt.key)) {
+      const std::string_view label = trim(labels->by_code.at(spelt.key));
+      if (!label.empty()) spelt = {std::string(label), value_key(label), spelt.key};
+    }
+    new_codes.push_back(index.code(spelt));
   }
   recode(column.codes, new_codes);
   column.levels = index.levels();
@@ -62,8 +71,10 @@ void for_each_batch(Source& source, const Request& request,
   try {
     source.scan(request, [&](Batch&& batch) -> InOrder {
       const std::size_t rows = batch.rows;
-      for (Column& column : batch.columns) {
-        if (!column.numeric) merge_spellings(column, source);
+      for (std::size_t at = 0; at < batch.columns.size(); ++at) {
+        if (batch.columns[at].numeric) continue;
+        merge_spellings(batch.columns[at], source, source.labels(request.columns[at].column),
+                        request.as_stored);
       }
       try {
         return [&rows_before, rows, rest = work(std::move(batch))] {
@@ -81,27 +92,28 @@ void for_each_batch(Source& source, const Request& request,
 }
 
 std::optional<double> level_number(const Level& level, const Source& source) {
+  if (!level.code.empty()) return plain_number(level.code);
   if (const auto number = source.number(level.text)) return number;
   const std::string word = fold(level.text);
   return word == "true" || word == "false" ? plain_number(level.key) : std::nullopt;
 }
 
-void require_numbers(Column& column, const Source& source, const Message& advice) {
+void require_numbers(Column& column, const Source& source) {
   if (!column.numeric) {
-    std::vector<std::optional<double>> values;
-    values.reserve(column.levels.size());
-    for (const Level& level : column.levels) values.push_back(level_number(level, source));
-    column.numbers.resize(column.codes.size());
-    for (std::size_t row = 0; row < column.codes.size(); ++row) {
-      const std::int32_t code = column.codes[row];
-      if (!values[code]) {
-        throw RowError(row, {"bad_number", "{} in column {} is not a number.{}{}",
-                             quote(column.levels[code].text), quote(column.name),
-                             advice.empty() ? "" : " ", advice});
-      }
-      column.numbers[row] = *values[code];
+    std::vector<double> values;
+    std::vector<bool> is_word;
+    for (const Level& level : column.levels) {
+      const auto number = level_number(level, source);
+      values.push_back(number.value_or(kMissing));
+      is_word.push_back(!number);
     }
-    column = {column.name, true, std::move(column.numbers)};
+    const auto word = std::ranges::find_if(column.codes, [&](auto code) { return is_word[code]; });
+    if (word != column.codes.end()) {
+      throw RowError(word - column.codes.begin(),
+                     {"bad_number", "{} in column {} is not a number.",
+                      quote(column.levels[*word].text), quote(column.name)});
+    }
+    column.become_numbers(values);
   }
   for (std::size_t row = 0; row < column.numbers.size(); ++row) {
     if (std::isinf(column.numbers[row])) {

@@ -46,13 +46,11 @@ Buffer<std::int32_t> number_by_text(const Identifiers& ids) {
   constexpr std::int32_t kNoId = -1;
   Buffer<std::int32_t> people(ids.size());
   std::pmr::monotonic_buffer_resource memory;
-  std::pmr::unordered_map<std::string_view, std::int32_t> known(ids.size(), &memory);
+  std::pmr::unordered_map<std::string, std::int32_t> known(ids.size(), &memory);
   std::int32_t count = 0;
   for (std::size_t row = 0; row < ids.size(); ++row) {
-    const std::size_t begin = row == 0 ? 0 : ids.ends[row - 1];
-    const std::string_view id = std::string_view(ids.letters).substr(begin, ids.ends[row] - begin);
-    const auto [entry, is_new] = known.try_emplace(id, count);
-    if (is_new && means_missing(id)) entry->second = kNoId;
+    const auto [entry, is_new] = known.try_emplace(ids.key(row), count);
+    if (is_new && means_missing(entry->first)) entry->second = kNoId;
     people[row] = entry->second == kNoId ? count : entry->second;
     if (people[row] == count) ++count;
   }

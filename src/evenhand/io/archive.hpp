@@ -1,34 +1,40 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <string>
 #include <vector>
 
+#include "evenhand/base/error.hpp"
 #include "evenhand/io/bytes.hpp"
-
-struct zip;
 
 namespace evenhand::io {
 
-/// A zip file, such as a workbook. For one thread at a time.
+/// Appends the next piece of something unpacked to its argument, or returns false at the end.
+using PieceReader = std::function<bool(std::string&)>;
+
+/// A zip or tar file, such as a workbook. One entry is read at a time.
 class Archive {
  public:
+  /// It has no entries if the bytes are no archive.
   explicit Archive(SharedBytes bytes);
 
   const Bytes& bytes() const { return *bytes_; }
-  /// The files in it, without folders and the hidden files that macOS adds.
-  std::vector<std::string> entries() const;
-  bool has(const std::string& entry) const;
-
-  /// Appends the next piece of an entry to its argument, or returns false at the end.
-  using Reader = std::function<bool(std::string&)>;
-  Reader open(const std::string& entry) const;
+  bool empty() const { return entries_.empty(); }
+  bool has(const std::string& entry) const { return position(entry) < entries_.size(); }
+  PieceReader open(const std::string& entry) const;
+  /// The one file in it, beside folders and the hidden files that macOS adds.
+  SharedBytes only_file() const;
 
  private:
+  std::size_t position(const std::string& entry) const;
+
   SharedBytes bytes_;
-  std::string packed_;
-  std::shared_ptr<zip> archive_;
+  std::vector<std::string> entries_;
 };
+
+/// Unpacks gzip, bzip2, xz, Zstandard or LZ4. Other bytes are returned as given.
+SharedBytes decompressed(const SharedBytes& bytes);
+
+InputError unpacks_too_far(const Bytes& packed);
 
 }  // namespace evenhand::io

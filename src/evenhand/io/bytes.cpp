@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -31,13 +32,8 @@ std::string spool_description() {
   return fmt::format("a temporary file in {} (TMPDIR sets the folder)", temporary_folder());
 }
 
-Descriptor open_spool_file() {
-  std::string path = temporary_folder() + "/evenhand-XXXXXX";
-  Descriptor file(mkostemp(path.data(), O_CLOEXEC));
-  if (!file)
-    throw Error("cannot_write", "cannot make {}: {}.", spool_description(), system_reason());
-  unlink(path.c_str());
-  return file;
+std::int64_t written_at(const struct stat& status) {
+  return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
 }
 
 InputError unreadable(std::string_view name) {
@@ -74,18 +70,25 @@ void write_all(int descriptor, std::string_view bytes, std::string_view destinat
   }
 }
 
+Bytes::Bytes(std::string name, Descriptor file) : name_(std::move(name)), file_(std::move(file)) {
+  if (struct stat status{}; file_ && fstat(file_.get(), &status) == 0) {
+    size_ = status.st_size;
+    written_ = written_at(status);
+  }
+  if (!file_) file_ = Descriptor(memfd_create("evenhand", MFD_CLOEXEC));
+  if (!file_) throw unreadable(name_);
+}
+
 std::shared_ptr<Bytes> Bytes::open(const std::string& path) {
-  auto bytes = std::make_shared<Bytes>(path == "-" ? "standard input" : path);
+  const std::string name = path == "-" ? "standard input" : path;
   // Without O_NONBLOCK, opening a FIFO would wait for its writer and could not be cancelled.
   Descriptor file(path == "-" ? dup(STDIN_FILENO)
                               : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
-  if (!file || fstat(file.get(), &status) != 0) throw unreadable(bytes->name_);
-  if (S_ISREG(status.st_mode) && lseek(file.get(), 0, SEEK_CUR) == 0) {
-    bytes->file_ = std::move(file);
-    bytes->size_ = status.st_size;
-    return bytes;
-  }
+  if (!file || fstat(file.get(), &status) != 0) throw unreadable(name);
+  if (S_ISREG(status.st_mode) && lseek(file.get(), 0, SEEK_CUR) == 0)
+    return std::make_shared<Bytes>(name, std::move(file));
+  auto bytes = std::make_shared<Bytes>(name);
   if (S_ISCHR(status.st_mode) && isatty(file.get()) == 0) return bytes;  // empty, or endless
   std::string piece(kPieceSize, '\0');
   while (true) {
@@ -95,29 +98,34 @@ std::shared_ptr<Bytes> Bytes::open(const std::string& path) {
     if (got > 0) {
       bytes->append(std::string_view(piece).substr(0, got));
     } else if (errno != EINTR && errno != EAGAIN) {
-      throw unreadable(bytes->name_);
+      throw unreadable(name);
     }
   }
 }
 
 void Bytes::append(std::string_view more) {
-  if (!file_ && size_ + more.size() > kSpoolInMemory) {
-    file_ = open_spool_file();
-    write_all(file_.get(), std::exchange(memory_, {}), spool_description());
+  if (size_ <= kSpoolInMemory && size_ + more.size() > kSpoolInMemory) {
+    std::string path = temporary_folder() + "/evenhand-XXXXXX";
+    Descriptor file(mkostemp(path.data(), O_CLOEXEC));
+    if (!file)
+      throw Error("cannot_write", "cannot make {}: {}.", spool_description(), system_reason());
+    unlink(path.c_str());
+    for_each_piece(
+        [&](std::string_view piece) { write_all(file.get(), piece, spool_description()); });
+    file_ = std::move(file);
   }
-  if (file_) {
-    write_all(file_.get(), more, spool_description());
-  } else {
-    memory_ += more;
-  }
+  write_all(file_.get(), more, size_ + more.size() > kSpoolInMemory ? spool_description() : name_);
   size_ += more.size();
 }
 
+void Bytes::require_unchanged() const {
+  struct stat now{};
+  if (!written_ || fstat(file_.get(), &now) != 0) return;
+  if (written_at(now) != *written_ || std::cmp_not_equal(now.st_size, size_))
+    throw InputError("cannot_read", "{} changed while it was being read.", name_);
+}
+
 void Bytes::read(std::size_t offset, std::span<char> out) const {
-  if (!file_) {
-    memory_.copy(out.data(), out.size(), offset);
-    return;
-  }
   while (!out.empty()) {
     const ssize_t got = pread(file_.get(), out.data(), out.size(), static_cast<off_t>(offset));
     if (got == 0) throw InputError("cannot_read", "{} changed while it was being read.", name_);
@@ -154,6 +162,7 @@ std::string checksum_of(const Bytes& bytes) {
   bytes.for_each_piece([&](std::string_view piece) {
     XXH3_128bits_update(state.get(), piece.data(), piece.size());
   });
+  bytes.require_unchanged();
   const XXH128_hash_t digest = XXH3_128bits_digest(state.get());
   return fmt::format("xxh128:{:016x}{:016x}", digest.high64, digest.low64);
 }

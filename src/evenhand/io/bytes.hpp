@@ -1,8 +1,9 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -42,8 +43,8 @@ void write_all(int descriptor, std::string_view bytes, std::string_view destinat
 /// A spool moves from memory to a nameless temporary file when it grows large.
 class Bytes {
  public:
-  /// An empty spool. `name` stands for the bytes in messages.
-  explicit Bytes(std::string name) : name_(std::move(name)) {}
+  /// A whole file, or else an empty spool. `name` stands for the bytes in messages.
+  explicit Bytes(std::string name, Descriptor file = Descriptor());
 
   /// "-" is standard input. What cannot be read twice, such as a pipe, is spooled.
   static std::shared_ptr<Bytes> open(const std::string& path);
@@ -52,6 +53,11 @@ class Bytes {
 
   const std::string& name() const { return name_; }
   std::size_t size() const { return size_; }
+  /// For a library that reads by itself. It changes when a spool grows.
+  int descriptor() const { return file_.get(); }
+  /// Throws if the file has been written to since it was opened, so that what was read may be a
+  /// mix.
+  void require_unchanged() const;
   /// Fills `out`, which must not reach past the end.
   void read(std::size_t offset, std::span<char> out) const;
   /// At most `length` bytes.
@@ -63,7 +69,8 @@ class Bytes {
  private:
   std::string name_;
   Descriptor file_;
-  std::string memory_;
+  /// When the file was last written to, in nanoseconds; nothing for a spool.
+  std::optional<std::int64_t> written_;
   std::size_t size_ = 0;
 };
 

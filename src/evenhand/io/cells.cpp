@@ -1,8 +1,7 @@
 #include "evenhand/io/cells.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include "evenhand/base/error.hpp"
@@ -19,6 +18,27 @@ std::size_t first_row_with(const Buffer<std::int32_t>& codes, std::size_t code) 
 RowError cell_too_long(std::size_t row, const std::string& name) {
   return {row, Message("over_limit", "a cell in column {} is longer than the limit of {} bytes.",
                        quote(name), count_text(kLongestCell))};
+}
+
+void require_equal_twins(const std::string& name, const Column& first, const Column& second) {
+  const auto keys = [](const Column& column) {
+    std::vector<std::string> all;
+    all.reserve(column.levels.size());
+    for (const Level& level : column.levels) all.push_back(value_key(level.text));
+    return all;
+  };
+  const auto first_keys = keys(first);
+  const auto second_keys = keys(second);
+  for (std::size_t row = 0; row < first.size(); ++row) {
+    const auto left = first.codes[row];
+    const auto right = second.codes[row];
+    if (first_keys[left] == second_keys[right]) continue;
+    throw RowError(row,
+                   {"bad_row",
+                    "two columns are named {} and they differ: {} and {}. Which is meant? Rename "
+                    "or remove the other. If the first row is data, give {@no-header}.",
+                    quote(name), quote(first.levels[left].text), quote(second.levels[right].text)});
+  }
 }
 
 }  // namespace
@@ -75,19 +95,14 @@ void prefer_numbers(Column& column, const NumberReader& numbers) {
     throw RowError(first_row_with(column.codes, doubtful.front()),
                    numbers.explain(column.levels[doubtful.front()].text, column.name));
   }
-  if (words > 0) return;
-  Buffer<double> read(column.codes.size());
-  for (std::size_t row = 0; row < read.size(); ++row) read[row] = values[column.codes[row]];
-  column = {column.name, true, std::move(read)};
+  if (words == 0) column.become_numbers(values);
 }
 
 Column column_from_cells(const std::string& name, const Cells& cells, const char* readable_end,
                          ReadAs as, const NumberReader& numbers) {
   if (as == ReadAs::numbers) {
-    Buffer<double> values(cells.size());
-    if (numbers.read_all(cells, values.data()) == cells.size()) {
-      return {name, true, std::move(values)};
-    }
+    Column read{name, true, Buffer<double>(cells.size())};
+    if (numbers.read_all(cells, read.numbers.data(), read.style) == cells.size()) return read;
   }
   WordCoder coder;
   Buffer<std::int32_t> codes(cells.size());
@@ -136,25 +151,19 @@ Header::Header(const std::vector<std::string>& written, std::string_view source)
   }
 }
 
-void require_equal_twins(const std::string& name, const Column& first, const Column& second) {
-  const auto keys = [](const Column& column) {
-    std::vector<std::string> all;
-    all.reserve(column.levels.size());
-    for (const Level& level : column.levels) all.push_back(value_key(level.text));
-    return all;
+std::size_t batch_rows(const Request& request) {
+  constexpr std::size_t kCells = std::size_t{1} << 21;
+  return std::clamp<std::size_t>(kCells / (request.columns.size() + 1), 256, 65536);
+}
+
+std::vector<int> places_needed(const Header& header, const Request& request) {
+  std::set<int> places;
+  const auto add = [&](std::size_t at) {
+    places.insert(header.places.at(at).begin(), header.places[at].end());
   };
-  const auto first_keys = keys(first);
-  const auto second_keys = keys(second);
-  for (std::size_t row = 0; row < first.size(); ++row) {
-    const auto left = first.codes[row];
-    const auto right = second.codes[row];
-    if (first_keys[left] == second_keys[right]) continue;
-    throw RowError(row,
-                   {"bad_row",
-                    "two columns are named {} and they differ: {} and {}. Which is meant? Rename "
-                    "or remove the other.",
-                    quote(name), quote(first.levels[left].text), quote(second.levels[right].text)});
-  }
+  for (const auto& wanted : request.columns) add(wanted.column);
+  if (request.id) add(*request.id);
+  return {places.begin(), places.end()};
 }
 
 Batch assemble_batch(

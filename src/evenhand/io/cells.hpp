@@ -11,8 +11,8 @@
 
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/random.hpp"
+#include "evenhand/data/numbers.hpp"
 #include "evenhand/data/source.hpp"
-#include "evenhand/io/numbers.hpp"
 
 /// From cells of text, whatever their format, to the columns of a batch.
 namespace evenhand::io {
@@ -123,8 +123,11 @@ struct Header {
   std::vector<std::vector<std::size_t>> places;
 };
 
-/// Throws a `RowError` at the first row where two columns of one name differ.
-void require_equal_twins(const std::string& name, const Column& first, const Column& second);
+/// How many rows make a batch, where the format leaves that open.
+std::size_t batch_rows(const Request& request);
+
+/// The places in the written header that a request needs, in rising order.
+std::vector<int> places_needed(const Header& header, const Request& request);
 
 /// Reads what is requested, given the ways to read one column by its place in the written header.
 Batch assemble_batch(

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <deque>
 #include <filesystem>
 
 #include "evenhand/base/error.hpp"
@@ -36,6 +37,25 @@ std::string read_file(const std::string& path, std::string_view what) {
   }
   throw InputError("over_limit", "{}: {} is larger than the limit of {} MiB.", what, path,
                    kLargestFile / io::kMebibyte);
+}
+
+void write_files(const FileContents& outputs) {
+  std::deque<io::OutputFile> files;
+  for (const auto& [path, content] : outputs) files.emplace_back(path).append(content);
+  for (const bool first : {true, false}) {  // what went down a pipe cannot be taken back
+    for (io::OutputFile& file : files) {
+      if (file.is_file() == first) file.prepare();
+    }
+  }
+  for (std::size_t at = 0; at < files.size(); ++at) {
+    try {
+      if (at + 1 < files.size()) files[at].keep_old();
+      files[at].commit();
+    } catch (...) {
+      while (at > 0) files[--at].take_back();
+      throw;
+    }
+  }
 }
 
 void write_file(const std::string& path, std::string_view content) {

@@ -9,7 +9,13 @@ namespace evenhand {
 /// The whole of a small file, such as a model. `what` names it in an error: "the model".
 std::string read_file(const std::string& path, std::string_view what);
 
-/// Replaces the file in one step, or throws and leaves whatever was there untouched.
+/// Paths, each with what it is to hold.
+using FileContents = std::vector<std::pair<std::string, std::string>>;
+
+/// Replaces all the files, or throws and leaves whatever was there untouched.
+void write_files(const FileContents& outputs);
+
+/// The same for one file.
 void write_file(const std::string& path, std::string_view content);
 
 /// Refuses, before any work is done, an output that cannot be written or that is one of `inputs`

@@ -6,11 +6,9 @@
 #include <unordered_map>
 
 #include "evenhand/base/text.hpp"
-#include "evenhand/io/arrow/arrow_columns.hpp"
 #include "evenhand/io/csv/text_chunks.hpp"
 #include "evenhand/io/formats.hpp"
 #include "evenhand/io/limits.hpp"
-#include "evenhand/io/table_source.hpp"
 
 // Arrow's JSON reader fails on a column that changes type, so RapidJSON parses the lines instead.
 namespace evenhand::io {
@@ -124,11 +122,7 @@ class JsonObjects {
 
 class JsonSource : public TableSource {
  public:
-  JsonSource(const InputFile& input, Text text, std::optional<char> mark)
-      : TableSource(text.bytes->name(), [mark] { return typed_notation(mark); }),
-        original_(input.original),
-        text_(std::move(text)),
-        mark_(mark.value_or('.')) {
+  JsonSource(const InputFile& input, Text text) : TableSource(input), text_(std::move(text)) {
     // Any line may bring a new key, so the header takes a pass of its own.
     JsonKeys all;
     run_in_order(for_each_chunk([&](JsonObjects& objects) {
@@ -139,11 +133,11 @@ class JsonSource : public TableSource {
       }
       return std::vector<InOrder>{[&, found] {
         for (const auto& key : found->keys()) all.place(key);
-        if (all.keys().size() > kMostColumns) throw too_many_columns(name_);
+        if (all.keys().size() > kMostColumns) throw too_many_columns(input_.name);
       }};
     }));
     keys_.assign(all.keys().begin(), all.keys().end());
-    header_ = Header(keys_, name_);
+    header_ = Header(keys_, input_.name);
   }
 
   std::string locate(std::size_t row) override {
@@ -155,8 +149,6 @@ class JsonSource : public TableSource {
     }
     return text_.place(text_.bytes->size());
   }
-
-  std::string checksum() override { return checksum_of(*original_); }
 
  private:
   ChunkReader chunks() const { return {text_, text_.begin, kMebibyte, whole_lines}; }
@@ -198,8 +190,8 @@ class JsonSource : public TableSource {
         if (place >= columns.size() || columns[place].empty()) return;
         if (kind == JsonKind::nested)
           throw RowError(row, nested_column(key, "a list or an object"));
-        if (kind == JsonKind::number && mark_ != '.') {
-          std::ranges::replace(respelt.emplace_back(cell), '.', mark_);
+        if (kind == JsonKind::number && given_mark_ == ',') {
+          std::ranges::replace(respelt.emplace_back(cell), '.', ',');
           cell = respelt.back();
         }
         const std::string_view earlier = std::exchange(columns[place][row], cell);
@@ -211,23 +203,22 @@ class JsonSource : public TableSource {
     return assemble_batch(
         header_, request, rows,
         [&](const std::string& name, std::size_t place, ReadAs as) {
-          return column_from_cells(name, columns[place], nullptr, as, numbers_);
+          return column_from_cells(name, columns[place], nullptr, as, *numbers_);
         },
         [&](const std::string& name, std::size_t place) {
           return identifiers_from_cells(name, columns[place]);
         });
   }
 
-  SharedBytes original_;
   Text text_;
-  char mark_;
+
   std::vector<std::string> keys_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> open_json_lines(const InputFile& input, Text text) {
-  return std::make_unique<JsonSource>(input, std::move(text), decimal_mark(input.options.decimal));
+std::unique_ptr<TableSource> open_json_lines(const InputFile& input, Text text) {
+  return std::make_unique<JsonSource>(input, std::move(text));
 }
 
 }  // namespace evenhand::io

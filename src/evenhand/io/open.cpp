@@ -5,24 +5,28 @@
 #include <filesystem>
 
 #include "evenhand/base/text.hpp"
+#include "evenhand/io/archive.hpp"
 #include "evenhand/io/csv/csv_layout.hpp"
 #include "evenhand/io/formats.hpp"
-#include "evenhand/io/unpack.hpp"
 
 namespace evenhand {
 namespace {
 
 void refuse_other_formats(const std::string& name, std::string_view start) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kOthers = {{
+  constexpr std::string_view kPickle =
+      "a Python pickle, which is not safe to open. Save the table as Parquet";
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 12> kOthers = {{
       {"\xD0\xCF\x11\xE0", "an xls workbook or one with a password. Save it as xlsx, without one"},
-      {"\xFD"
-       "7zXZ",
-       "compressed with xz. Unpack it, or pipe it in through xzcat"},
+      {"PK\x03\x04", "a workbook or zip file that is damaged or cut short"},
       {"7z\xBC\xAF", "a 7z archive. Unpack it"},
       {"FEA1", "in the first version of Feather. Save it with a current Arrow"},
       {"PARE", "an encrypted Parquet file. Save it without encryption"},
       {"%PDF-", "a PDF. Export the table as CSV"},
       {"SQLite format 3", "an SQLite database. Export the table as CSV"},
+      {"\x80\x02", kPickle},
+      {"\x80\x03", kPickle},
+      {"\x80\x04", kPickle},
+      {"\x80\x05", kPickle},
       {"$FL2", "an SPSS file. Export it as CSV"},
   }};
   // Some of these could also begin a column's name, but text holds no zero byte.
@@ -32,9 +36,12 @@ void refuse_other_formats(const std::string& name, std::string_view start) {
   }
 }
 
-std::unique_ptr<Source> open_text(const io::InputFile& input) {
+std::unique_ptr<io::TableSource> open_text(const io::InputFile& input) {
   const io::Text text = io::decoded(input.bytes, input.options.encoding);
   std::string start = text.bytes->text(text.begin, 256);
+  if (trim(start).find_first_of("%@") == 0 &&
+      fold(text.bytes->text(0, 1 << 16)).find("@relation ") != std::string::npos)
+    throw InputError("bad_file", "{} is an ARFF file. Save the table as CSV.", input.name);
   std::erase_if(start,
                 [](char letter) { return letter == ' ' || letter == '\t' || letter == '\r'; });
   // An object below a comment makes it JSON Lines too, so that the comment is what is refused.
@@ -55,32 +62,35 @@ std::unique_ptr<Source> open_text(const io::InputFile& input) {
 }  // namespace
 
 // A format is known by its first bytes, since a pipe has no name and names can mislead.
-std::unique_ptr<Source> io::open_bytes(const SharedBytes& original, const ReadOptions& options,
-                                       const std::vector<std::string>& named) {
-  io::InputFile input{original, io::decompressed(original), options, named};
-  for (int depth = 0; depth < 2 && input.bytes->text(0, 4) == "PK\x03\x04"; ++depth) {
-    const io::Archive archive(input.bytes);
-    if (archive.has("xl/workbook.xml")) return io::open_workbook(input, archive);
-    if (depth == 0) input.bytes = io::only_entry(archive);
+std::unique_ptr<io::TableSource> io::open_file(InputFile input) {
+  constexpr int kMostLayers = 4;
+  input.bytes = input.original;
+  for (int layer = 0; layer < kMostLayers; ++layer) {
+    const std::string start = input.bytes->text(0, 256);
+    if (start.starts_with("PAR1\x15") ||
+        (start.starts_with("PAR1") && start.find('\0') != std::string::npos))
+      return open_parquet(input);
+    if (start.starts_with(std::string_view("ARROW1\0", 7)) || start.starts_with("\xFF\xFF\xFF\xFF"))
+      return open_feather(input);
+    const SharedBytes packed = std::exchange(input.bytes, decompressed(input.bytes));
+    if (input.bytes != packed) continue;
+    const Archive archive(input.bytes);
+    if (archive.empty()) {
+      refuse_other_formats(input.name, start);
+      return open_text(input);
+    }
+    if (auto workbook = open_workbook(input, archive)) return workbook;
+    input.bytes = archive.only_file();
   }
-  const std::string start = input.bytes->text(0, 256);
-  if (start.starts_with("PAR1\x15") ||
-      (start.starts_with("PAR1") && start.find('\0') != std::string::npos)) {
-    return io::open_parquet(input);
-  }
-  if (start.starts_with(std::string_view("ARROW1\0", 7)) || start.starts_with("\xFF\xFF\xFF\xFF")) {
-    return io::open_feather(input);
-  }
-  refuse_other_formats(input.bytes->name(), start);
-  return open_text(input);
+  throw InputError("bad_file", "{} is packed in too many layers. Unpack it.", input.name);
 }
 
 std::unique_ptr<Source> open_source(const std::string& path, const ReadOptions& options,
                                     const std::vector<std::string>& named) {
-  if (std::error_code ignored; path != "-" && std::filesystem::is_directory(path, ignored)) {
-    return io::open_parquet_folder(path, options);
-  }
-  return io::open_bytes(io::Bytes::open(path), options, named);
+  if (std::error_code ignored; path != "-" && std::filesystem::is_directory(path, ignored))
+    return io::open_folder({path, options, named});
+  const io::SharedBytes bytes = io::Bytes::open(path);
+  return io::open_file({bytes->name(), options, named, bytes});
 }
 
 std::unique_ptr<Sink> open_sink(const std::string& path) {

@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <linux/limits.h>
 #include <poll.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
-#include <linux/limits.h>
-#include <sys/xattr.h>
 #include <cerrno>
 #include <climits>
 #include <random>
@@ -81,8 +81,8 @@ OutputFile::OutputFile(const std::string& path)
       spool_(name_) {
   if (!target_) return;
   struct stat old{};
-  const bool replaces = stat(target_->c_str(), &old) == 0;
-  const mode_t mode = replaces ? old.st_mode & 0777 : 0666;
+  replaces_ = stat(target_->c_str(), &old) == 0;
+  const mode_t mode = replaces_ ? old.st_mode & 0777 : 0666;
   // A nameless draft vanishes even if the process is killed, but not every file system has them.
   if (access("/proc/self/fd", X_OK) == 0) {
     draft_ =
@@ -93,7 +93,7 @@ OutputFile::OutputFile(const std::string& path)
     draft_ = Descriptor(open(draft_path_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
   }
   if (!draft_) fail();
-  if (replaces) {
+  if (replaces_) {
     // If the old group cannot be kept, the new one does not inherit its rights. Under an
     // access control list those bits are a mask, and without the list they would open the file.
     const bool same_group = fchown(draft_.get(), static_cast<uid_t>(-1), old.st_gid) == 0;
@@ -104,6 +104,7 @@ OutputFile::OutputFile(const std::string& path)
 
 OutputFile::~OutputFile() {
   if (!draft_path_.empty()) unlink(draft_path_.c_str());
+  if (!old_path_.empty()) unlink(old_path_.c_str());
 }
 
 void OutputFile::append(std::string_view bytes) {
@@ -114,16 +115,12 @@ void OutputFile::append(std::string_view bytes) {
   }
 }
 
-void OutputFile::commit() {
+void OutputFile::prepare() {
+  if (std::exchange(prepared_, true)) return;
   check_cancelled();
-  if (target_) {
-    replace_target();
-  } else {
-    copy_spool();
-  }
-}
-
-void OutputFile::replace_target() {
+  if (!target_) return copy_spool();
+  // Unsynced, a crash could leave an empty file in place of the old one. EINVAL: it cannot be done.
+  if (fsync(draft_.get()) != 0 && errno != EINVAL) fail();
   if (draft_path_.empty()) {
     draft_path_ = draft_name(*target_);
     const std::string nameless = fmt::format("/proc/self/fd/{}", draft_.get());
@@ -132,8 +129,23 @@ void OutputFile::replace_target() {
     }
   }
   // A network file system may report a full disk only on closing.
-  if (close(draft_.release()) != 0 || rename(draft_path_.c_str(), target_->c_str()) != 0) fail();
+  if (close(draft_.release()) != 0) fail();
+}
+
+void OutputFile::commit() {
+  prepare();
+  if (target_ && rename(draft_path_.c_str(), target_->c_str()) != 0) fail();
   draft_path_.clear();
+}
+
+void OutputFile::keep_old() {
+  if (replaces_) std::ignore = link(target_->c_str(), (old_path_ = draft_name(*target_)).c_str());
+}
+
+void OutputFile::take_back() {
+  if (target_)
+    std::ignore =
+        replaces_ ? rename(old_path_.c_str(), target_->c_str()) : unlink(target_->c_str());
 }
 
 void OutputFile::copy_spool() {

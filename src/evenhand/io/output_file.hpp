@@ -23,10 +23,17 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
 
   void append(std::string_view bytes);
+  /// Does all that is likely to fail: a file is synced and gets a hidden name, and a spool is
+  /// written.
+  void prepare();
+  /// Prepares the output, if that is not done, and puts it in place.
   void commit();
+  /// Makes ready for `take_back`, which undoes `commit` as far as the file system allows.
+  void keep_old();
+  void take_back();
+  bool is_file() const { return target_.has_value(); }
 
  private:
-  void replace_target();
   void copy_spool();
   [[noreturn]] void fail() const;
 
@@ -36,6 +43,9 @@ class OutputFile {
   Descriptor draft_;
   /// Empty while the draft has no name.
   std::string draft_path_;
+  std::string old_path_;
+  bool replaces_ = false;
+  bool prepared_ = false;
   Bytes spool_;
 };
 

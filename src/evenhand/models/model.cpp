@@ -27,8 +27,10 @@ bool Model::reads_group(const std::vector<std::string>& columns) const {
 
 std::vector<Input> Model::inputs() const {
   std::vector<Input> all;
-  for (const Feature& feature : schema->features())
+  for (const Feature& feature : schema->features()) {
     all.push_back({feature.name, feature.numeric ? Input::Kind::numbers : Input::Kind::words});
+    if (feature.durations) all.back().kind = Input::Kind::durations;
+  }
   if (rule.flip && std::ranges::count(all, rule.flip->column, &Input::name) == 0)
     all.push_back({rule.flip->column, Input::Kind::numbers});
   return all;

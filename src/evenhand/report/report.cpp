@@ -44,10 +44,14 @@ void check_report_path(const std::string& path) {
                    quote(path));
 }
 
-void write_report(const ResultRef& result, const std::string& path, int min_cell) {
+std::string render_report(const ResultRef& result, const std::string& path, int min_cell) {
   check_report_path(path);
-  write_file(path, fold(path).ends_with(".md") ? render_markdown(result, min_cell)
-                                               : render_html(result, min_cell));
+  return fold(path).ends_with(".md") ? render_markdown(result, min_cell)
+                                     : render_html(result, min_cell);
+}
+
+void write_report(const ResultRef& result, const std::string& path, int min_cell) {
+  write_file(path, render_report(result, path, min_cell));
 }
 
 }  // namespace evenhand

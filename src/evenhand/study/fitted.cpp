@@ -83,6 +83,7 @@ std::shared_ptr<const SavedModel> save_model(const Job& job, Evaluator& evaluato
                              .names = roles.names,
                              .unknown = roles.unknown,
                              .protect = roles.protect,
+                             .missing = roles.missing,
                              .weight = roles.weight,
                              .count = roles.count,
                              .id = roles.id,

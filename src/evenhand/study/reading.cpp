@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "evenhand/analyses/stand_ins.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/data/learn_schema.hpp"
 #include "evenhand/data/split.hpp"
@@ -84,6 +85,8 @@ std::vector<std::string> usable_features(RunLog& log, const Cohort& cohort,
                        quote(input.name))
                    .about_nobody());
     }
+    if (auto note = column.numeric ? note_stand_in(column) : std::nullopt)
+      log.note(std::move(*note));
     usable.push_back(input.name);
   }
   return usable;

@@ -83,14 +83,16 @@ Result run(Command command, const Options& options, Supplied supplied) {
   if (!supplied.model && !options.model.empty()) supplied.model = load_model(options.model);
 
   const std::vector<std::string> expected = expected_columns(options, supplied.model.get());
+  ReadOptions read = options.read;
+  read.as_stored = supplied.model && supplied.model->roles.as_stored;
   std::unique_ptr<Source> data;
   if (supplied.data == nullptr) {
-    data = open_source(options.data, options.read, expected);
+    data = open_source(options.data, read, expected);
     supplied.data = data.get();
   }
   std::unique_ptr<Source> test;
   if (supplied.test == nullptr && !options.test.empty()) {
-    test = open_source(options.test, options.read, expected);
+    test = open_source(options.test, read, expected);
     supplied.test = test.get();
   }
 
@@ -101,8 +103,12 @@ Result run(Command command, const Options& options, Supplied supplied) {
   const auto typed =
       std::make_shared<const TypedResult>(complete_result(job, std::move(log), output));
   check_cancelled();
+  FileContents files;
+  if (supplied.report && !options.report.empty())
+    files.emplace_back(options.report, supplied.report(*typed));
   if (output.model && !options.output.empty())
-    write_file(options.output, model_text(*output.model));
+    files.emplace_back(options.output, model_text(*output.model));
+  write_files(files);
   return {ResultJson(typed), output.model, output.status, typed};
 }
 

@@ -3,10 +3,10 @@
 #include <arrow/array.h>
 #include <arrow/array/builder_binary.h>
 #include <arrow/array/builder_primitive.h>
+#include <arrow/compute/api_vector.h>
 #include <arrow/compute/cast.h>
 #include <arrow/record_batch.h>
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "evenhand/base/text.hpp"
@@ -44,39 +44,27 @@ std::shared_ptr<arrow::Array> adopt(Buffer<T>&& values) {
   return std::make_shared<Array>(std::ssize(*owner), buffer);
 }
 
-std::optional<std::int64_t> as_whole(std::string_view text) {
-  std::int64_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return std::to_string(number) == text ? std::optional(number) : std::nullopt;
-}
-
-std::optional<bool> as_truth(std::string_view text) {
-  const std::string word = fold(text);
-  return word == "true" || word == "false" ? std::optional(word == "true") : std::nullopt;
+// Null if the way back shows that anything was lost, such as an id's leading zeros.
+std::shared_ptr<arrow::Array> cast_exactly(const arrow::Array& array,
+                                           const std::shared_ptr<arrow::DataType>& type) {
+  const auto cast = arrow::compute::Cast(array, type);
+  return cast.ok() && value_of(arrow::compute::Cast(**cast, array.type()))->Equals(array) ? *cast
+                                                                                          : nullptr;
 }
 
 std::optional<std::string_view> as_text(std::string_view text) {
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
-// Null unless `read` accepts every level that is not missing.
-template <class Builder, class Read>
-std::shared_ptr<arrow::Array> typed_words(const Column& column, const Read& read) {
-  std::vector<decltype(read(""))> values;
-  for (const Level& level : column.levels) {
-    values.push_back(read(level.text));
-    if (!values.back() && !level.text.empty()) return nullptr;
-  }
-  if constexpr (std::is_same_v<Builder, arrow::Int64Builder>) {
-    if (std::ranges::all_of(values, [](auto value) { return value.has_value(); })) {
-      Buffer<std::int64_t> numbers(column.size());
-      for (std::size_t row = 0; row < numbers.size(); ++row)
-        numbers[row] = *values[column.codes[row]];
-      return adopt<arrow::Int64Array>(std::move(numbers));
-    }
-  }
-  return build_array<Builder>(column.size(),
-                              [&](std::size_t row) { return values[column.codes[row]]; });
+std::shared_ptr<arrow::Array> typed_levels(const std::vector<Level>& levels) {
+  auto texts = build_array<arrow::StringBuilder>(
+      levels.size(), [&](std::size_t at) { return as_text(levels[at].text); });
+  if (texts->null_count() == texts->length()) return texts;
+  if (auto whole = cast_exactly(*texts, arrow::int64())) return whole;
+  const bool truths = std::ranges::all_of(levels, [](const Level& level) {
+    return level.text.empty() || fold(level.text) == "true" || fold(level.text) == "false";
+  });
+  return truths ? arrow::compute::Cast(*texts, arrow::boolean()).ValueOr(texts) : texts;
 }
 
 std::shared_ptr<arrow::Array> column_array(Column&& column) {
@@ -89,11 +77,8 @@ std::shared_ptr<arrow::Array> column_array(Column&& column) {
       return std::isnan(numbers[row]) ? std::nullopt : std::optional(numbers[row]);
     });
   }
-  if (std::ranges::any_of(column.levels, [](const Level& level) { return !level.text.empty(); })) {
-    if (auto whole = typed_words<arrow::Int64Builder>(column, as_whole)) return whole;
-    if (auto truths = typed_words<arrow::BooleanBuilder>(column, as_truth)) return truths;
-  }
-  return typed_words<arrow::StringBuilder>(column, as_text);
+  return value_of(arrow::compute::Take(*typed_levels(column.levels),
+                                       *adopt<arrow::Int32Array>(std::move(column.codes))));
 }
 
 std::shared_ptr<arrow::Array> identifier_array(Identifiers&& ids) {
@@ -130,15 +115,13 @@ std::shared_ptr<arrow::RecordBatch> with_schema(const std::shared_ptr<arrow::Rec
   for (int i = 0; i < schema->num_fields(); ++i) {
     const auto& type = schema->field(i)->type();
     if (arrays.at(i)->type()->Equals(type)) continue;
-    const auto cast = arrow::compute::Cast(*arrays[i], type);
-    // The way back shows whether anything was lost, such as an id's leading zeros.
-    if (!cast.ok() ||
-        !value_of(arrow::compute::Cast(**cast, arrays[i]->type()))->Equals(arrays[i])) {
+    const auto cast = cast_exactly(*arrays[i], type);
+    if (!cast) {
       throw InputError("bad_file", "column {} starts as {} and goes on as {}. Write CSV instead.",
                        quote(schema->field(i)->name()), type->ToString(),
                        arrays[i]->type()->ToString());
     }
-    arrays[i] = *cast;
+    arrays[i] = cast;
   }
   return arrow::RecordBatch::Make(schema, batch->num_rows(), arrays);
 }

@@ -1,14 +1,48 @@
 #include "evenhand/io/arrow/arrow_columns.hpp"
 
-#include <algorithm>
-#include <set>
+#include <arrow/util/ree_util.h>
 
+#include <algorithm>
+
+#include "evenhand/base/text.hpp"
 #include "evenhand/io/arrow/arrow_visit.hpp"
-#include "evenhand/io/arrow/arrow_words.hpp"
 #include "evenhand/io/csv/text_chunks.hpp"
 
 namespace evenhand::io {
 namespace {
+
+RowError not_text(std::size_t row, const std::string& name) {
+  return {row,
+          Message("bad_encoding", "column {} holds bytes that are not UTF-8 text.", quote(name))};
+}
+
+// With one level for each distinct text.
+Column read_words(const ArrayPointer& array, const std::string& name) {
+  Column raw = code_words(array, name);
+  WordCoder distinct;
+  std::vector<std::int32_t> codes;
+  codes.reserve(raw.levels.size());
+  for (const Level& level : raw.levels) {
+    if (!is_utf8(level.text))
+      throw not_text(std::ranges::find(raw.codes, std::ssize(codes)) - raw.codes.begin(), name);
+    codes.push_back(distinct.code(level.text));
+  }
+  recode(raw.codes, codes);
+  return words_column(name, std::move(raw.codes), distinct.texts());
+}
+
+ArrayPointer without_runs(const ArrayPointer& array) {
+  const auto* runs = dynamic_cast<const arrow::RunEndEncodedArray*>(array.get());
+  if (runs == nullptr) return array;
+  require_ok(runs->ValidateFull());
+  const arrow::ArraySpan span(*array->data());
+  std::vector<std::int64_t> run_of(span.length);
+  for (std::int64_t row = 0; row < span.length; ++row)
+    run_of[row] = arrow::ree_util::FindPhysicalIndex(span, row, span.offset);
+  return as_dictionary(std::make_shared<arrow::Int64Array>(
+                           span.length, arrow::Buffer::FromVector(std::move(run_of))),
+                       runs->values());
+}
 
 Column read_array(const ArrayPointer& array, const std::string& name, ReadAs as,
                   const NumberReader& numbers) {
@@ -63,11 +97,6 @@ Identifiers read_identifiers(const ArrayPointer& array, const std::string& name)
 
 }  // namespace
 
-std::size_t batch_rows(const Request& request) {
-  constexpr std::size_t kCells = std::size_t{1} << 21;
-  return std::clamp<std::size_t>(kCells / (request.columns.size() + 1), 256, 65536);
-}
-
 Header header_of(const arrow::Schema& schema, std::string_view source) {
   std::vector<std::string> names = schema.field_names();
   for (auto& name : names) {
@@ -80,26 +109,20 @@ Header header_of(const arrow::Schema& schema, std::string_view source) {
   return {names, source};
 }
 
-std::vector<int> places_needed(const Header& header, const Request& request) {
-  std::set<int> places;
-  const auto add = [&](std::size_t column) {
-    for (const auto place : header.places.at(column)) places.insert(static_cast<int>(place));
-  };
-  for (const auto& wanted : request.columns) add(wanted.column);
-  if (request.id) add(*request.id);
-  return {places.begin(), places.end()};
-}
-
-Batch batch_from_arrays(const Header& header, const Request& request, std::size_t rows,
-                        const std::function<ArrayPointer(std::size_t)>& array_at,
+Batch batch_from_arrays(const arrow::Schema& schema, const Header& header, const Request& request,
+                        std::size_t rows, const std::function<ArrayPointer(std::size_t)>& array_at,
                         const NumberReader& numbers) {
+  const auto plain_at = [&](std::size_t place) {
+    const ArrayPointer array = without_runs(array_at(place));
+    return request.as_stored ? array : with_times_spelt(array, *schema.fields()[place]);
+  };
   return assemble_batch(
       header, request, rows,
       [&](const std::string& name, std::size_t place, ReadAs as) {
-        return read_array(array_at(place), name, as, numbers);
+        return read_array(plain_at(place), name, as, numbers);
       },
       [&](const std::string& name, std::size_t place) {
-        return read_identifiers(array_at(place), name);
+        return read_identifiers(plain_at(place), name);
       });
 }
 

@@ -1,14 +1,17 @@
 #pragma once
 
+#include <arrow/io/file.h>
 #include <arrow/memory_pool.h>
 #include <arrow/result.h>
-#include <arrow/status.h>
+
+#include <fcntl.h>
 #include <parquet/exception.h>
 
 #include <new>
 #include <utility>
 
 #include "evenhand/base/error.hpp"
+#include "evenhand/io/bytes.hpp"
 
 namespace evenhand::io {
 
@@ -30,6 +33,11 @@ template <class T>
 T value_of(arrow::Result<T> result) {
   require_ok(result.status());
   return std::move(result).ValueUnsafe();
+}
+
+inline std::shared_ptr<arrow::io::RandomAccessFile> arrow_file(const Bytes& bytes) {
+  return value_of(
+      arrow::io::ReadableFile::Open(fcntl(bytes.descriptor(), F_DUPFD_CLOEXEC, 0), memory_pool()));
 }
 
 /// Runs `read`, and names the file and its format in whatever Arrow or Parquet complain of.

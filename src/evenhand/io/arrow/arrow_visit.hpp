@@ -1,63 +1,57 @@
 #pragma once
 
 #include <arrow/array.h>
+#include <arrow/array/builder_binary.h>
 #include <arrow/compute/cast.h>
 #include <arrow/util/binary_view_util.h>
 
 #include <span>
 #include <string_view>
 
+#include "evenhand/io/arrow/arrow_columns.hpp"
 #include "evenhand/io/arrow/arrow_status.hpp"
 
 /// Loops over Arrow arrays, compiled for each layout.
 namespace evenhand::io {
-
-using ArrayPointer = std::shared_ptr<arrow::Array>;
 
 inline ArrayPointer cast_to(const arrow::Array& array,
                             const std::shared_ptr<arrow::DataType>& type) {
   return value_of(arrow::compute::Cast(array, type));
 }
 
-/// Calls `visit` with the array's values if they are whole numbers, and says whether they were.
-template <class Visit>
-bool visit_integers(const arrow::Array& array, const Visit& visit) {
+inline ArrayPointer as_dictionary(const ArrayPointer& indices, const ArrayPointer& entries) {
+  return std::make_shared<arrow::DictionaryArray>(
+      arrow::dictionary(indices->type(), entries->type()), indices, entries);
+}
+
+/// `text_at(row)` for each row of `array`, and the empty text where it is null.
+template <class TextAt>
+ArrayPointer texts_for(const arrow::Array& array, const TextAt& text_at) {
+  arrow::StringBuilder builder;
+  for (std::int64_t row = 0; row < array.length(); ++row)
+    require_ok(builder.Append(array.IsNull(row) ? "" : text_at(row)));
+  return value_of(builder.Finish());
+}
+
+/// Calls `visit` with the array's values if they are of one of the types, and says whether they
+/// were.
+template <class... Types, class Visit>
+bool visit_values(const arrow::Array& array, const Visit& visit) {
   const auto as = [&]<class T>(T) {
+    if (array.type_id() != arrow::CTypeTraits<T>::ArrowType::type_id) return false;
     visit(std::span(array.data()->GetValues<T>(1), array.length()));
     return true;
   };
-  switch (array.type_id()) {
-    case arrow::Type::INT8:
-      return as(std::int8_t{});
-    case arrow::Type::INT16:
-      return as(std::int16_t{});
-    case arrow::Type::INT32:
-      return as(std::int32_t{});
-    case arrow::Type::INT64:
-      return as(std::int64_t{});
-    case arrow::Type::UINT8:
-      return as(std::uint8_t{});
-    case arrow::Type::UINT16:
-      return as(std::uint16_t{});
-    case arrow::Type::UINT32:
-      return as(std::uint32_t{});
-    case arrow::Type::UINT64:
-      return as(std::uint64_t{});
-    default:
-      return false;
-  }
+  return (as(Types()) || ...);
 }
 
-template <class Visit>
-bool visit_numbers(const arrow::Array& array, const Visit& visit) {
-  if (array.type_id() == arrow::Type::DOUBLE) {
-    visit(std::span(array.data()->GetValues<double>(1), array.length()));
-  } else if (array.type_id() == arrow::Type::FLOAT) {
-    visit(std::span(array.data()->GetValues<float>(1), array.length()));
-  } else {
-    return visit_integers(array, visit);
-  }
-  return true;
+bool visit_integers(const arrow::Array& array, const auto& visit) {
+  return visit_values<int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t>(
+      array, visit);
+}
+
+bool visit_numbers(const arrow::Array& array, const auto& visit) {
+  return visit_values<double, float>(array, visit) || visit_integers(array, visit);
 }
 
 /// Calls `visit(text_of_row, readable_end)` if the array holds text, and says whether it did.

@@ -1,6 +1,5 @@
-#include "evenhand/io/arrow/arrow_words.hpp"
 
-#include <arrow/array/builder_binary.h>
+
 #include <arrow/extension_type.h>
 #include <fmt/format.h>
 
@@ -9,8 +8,6 @@
 
 #include "evenhand/base/text.hpp"
 #include "evenhand/io/arrow/arrow_visit.hpp"
-#include "evenhand/io/cells.hpp"
-#include "evenhand/io/csv/text_chunks.hpp"
 
 namespace evenhand::io {
 namespace {
@@ -19,16 +16,13 @@ using arrow::Type;
 
 // Bytes that are not text, such as a UUID, as hexadecimal digits.
 ArrayPointer as_hexadecimal(const arrow::FixedSizeBinaryArray& array) {
-  arrow::StringBuilder builder;
-  for (std::int64_t row = 0; row < array.length(); ++row) {
-    const std::span bytes(array.GetValue(row), array.IsNull(row) ? 0 : array.byte_width());
-    std::string digits = fmt::format("{:02x}", fmt::join(bytes, ""));
-    if (bytes.size() == 16) {
-      for (const std::size_t at : {20, 16, 12, 8}) digits.insert(at, "-");
-    }
-    require_ok(builder.Append(digits));
-  }
-  return value_of(builder.Finish());
+  return texts_for(array, [&](std::int64_t row) {
+    std::string digits =
+        fmt::format("{:02x}", fmt::join(std::span(array.GetValue(row), array.byte_width()), ""));
+    if (array.byte_width() != 16) return digits;
+    for (const std::size_t at : {20, 16, 12, 8}) digits.insert(at, "-");
+    return digits;
+  });
 }
 
 // The same values as numbers, booleans, text or a dictionary.
@@ -162,26 +156,6 @@ Column code_words(const ArrayPointer& given, const std::string& name) {
   });
   for (const auto text : coder.texts()) column.levels.push_back({std::string(text)});
   return column;
-}
-
-RowError not_text(std::size_t row, const std::string& name) {
-  return {row,
-          Message("bad_encoding", "column {} holds bytes that are not UTF-8 text.", quote(name))};
-}
-
-Column read_words(const ArrayPointer& array, const std::string& name) {
-  Column raw = code_words(array, name);
-  WordCoder distinct;
-  std::vector<std::int32_t> codes;
-  codes.reserve(raw.levels.size());
-  for (const Level& level : raw.levels) {
-    if (!is_utf8(level.text)) {
-      throw not_text(std::ranges::find(raw.codes, std::ssize(codes)) - raw.codes.begin(), name);
-    }
-    codes.push_back(distinct.code(level.text));
-  }
-  recode(raw.codes, codes);
-  return words_column(name, std::move(raw.codes), distinct.texts());
 }
 
 }  // namespace evenhand::io

@@ -1,87 +1,84 @@
-#include <arrow/io/interfaces.h>
 #include <arrow/ipc/reader.h>
-#include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 
-#include "evenhand/io/arrow/arrow_file.hpp"
+#include <deque>
+
+#include "evenhand/io/archive.hpp"
+#include "evenhand/io/arrow/arrow_columns.hpp"
 #include "evenhand/io/arrow/arrow_status.hpp"
+#include "evenhand/io/arrow/record_source.hpp"
 #include "evenhand/io/formats.hpp"
 #include "evenhand/io/limits.hpp"
-#include "evenhand/io/record_source.hpp"
-#include "evenhand/io/unpack.hpp"
 
 namespace evenhand::io {
 namespace {
 
+// Arrow's own threads may let go of a buffer after its reader is gone, so a pool is never freed.
+arrow::MemoryPool* capped_pool(std::int64_t cap) {
+  static std::mutex adding;
+  static std::deque<arrow::ProxyMemoryPool> counted;
+  static std::deque<arrow::CappedMemoryPool> capped;
+  const std::scoped_lock lock(adding);
+  return &capped.emplace_back(&counted.emplace_back(memory_pool()), cap);
+}
+
 // A Feather file, or the Arrow stream format that is its like for pipes.
-class FeatherFile {
+class FeatherSource : public RecordSource {
  public:
-  explicit FeatherFile(SharedBytes bytes)
-      : bytes_(std::move(bytes)),
-        counted_(memory_pool()),
-        capped_(&counted_, static_cast<std::int64_t>(most_unpacked(bytes_->size()))) {}
-
-  struct Pass {
-    std::shared_ptr<arrow::Schema> schema;
-    std::function<Records()> next;
-  };
-
-  /// With no places, all columns are read.
-  Pass start(const std::vector<int>& places) {
-    arrow::ipc::IpcReadOptions options;
-    options.memory_pool = &capped_;
-    options.use_threads = false;
-    options.included_fields = places;
-    options.ensure_alignment = arrow::ipc::Alignment::kDataTypeSpecificAlignment;
-    const auto file = arrow_file(bytes_);
-    if (bytes_->text(0, 6) != "ARROW1") {
-      const auto stream = unpacked(arrow::ipc::RecordBatchStreamReader::Open(file, options));
-      return {stream->schema(), [this, stream, file] {
-                auto batch = stream->Next();
-                return checked(batch, static_cast<double>(value_of(file->Tell())) / bytes_->size());
-              }};
-    }
-    const auto reader = unpacked(arrow::ipc::RecordBatchFileReader::Open(file, options));
-    return {reader->schema(), [this, reader, next = 0]() mutable -> Records {
-              if (next == reader->num_record_batches()) return {};
-              auto batch = reader->ReadRecordBatch(next++);
-              return checked(batch, static_cast<double>(next) / reader->num_record_batches());
-            }};
+  explicit FeatherSource(const InputFile& input)
+      : RecordSource(input),
+        pool_(capped_pool(static_cast<std::int64_t>(most_unpacked(input.bytes->size())))) {
+    FeatherSource::start_pass({});
+    header_ = header_of(*schema_, input.name);
   }
 
  private:
+  // With no places, all columns are read. The first pass gives the schema.
+  std::function<Records()> start_pass(const std::vector<int>& places) override {
+    arrow::ipc::IpcReadOptions options;
+    options.memory_pool = pool_;
+    options.use_threads = false;
+    options.included_fields = places;
+    options.ensure_alignment = arrow::ipc::Alignment::kDataTypeSpecificAlignment;
+    const auto file = arrow_file(*input_.bytes);
+    if (const auto size = static_cast<std::int64_t>(input_.bytes->size());
+        input_.bytes->text(0, 6) != "ARROW1") {
+      const auto bytes = value_of(arrow::io::RandomAccessFile::GetStream(file, 0, size));
+      const auto stream = checked(arrow::ipc::RecordBatchStreamReader::Open(bytes, options));
+      if (!schema_) schema_ = stream->schema();
+      return [=, this] {
+        return records(stream->Next(), static_cast<double>(value_of(bytes->Tell())) / size);
+      };
+    }
+    const auto reader = checked(arrow::ipc::RecordBatchFileReader::Open(file, options));
+    if (!schema_) schema_ = reader->schema();
+    return [this, reader, next = 0]() mutable -> Records {
+      if (next++ >= reader->num_record_batches()) return {};
+      return records(reader->ReadRecordBatch(next - 1),
+                     static_cast<double>(next) / reader->num_record_batches());
+    };
+  }
+
   template <class T>
-  T unpacked(const arrow::Result<T>& result) const {
-    if (result.status().IsOutOfMemory()) throw unpacks_too_far(*bytes_);
-    return value_of(result);
+  T checked(const arrow::Result<T>& result) const {
+    if (result.status().IsOutOfMemory()) throw unpacks_too_far(*input_.bytes);
+    return reading(input_.name, "Feather", [&] { return value_of(result); });
   }
 
-  Records checked(const arrow::Result<std::shared_ptr<arrow::RecordBatch>>& read,
+  Records records(const arrow::Result<std::shared_ptr<arrow::RecordBatch>>& read,
                   double done) const {
-    auto batch = unpacked(read);
-    if (batch) require_ok(batch->ValidateFull());
-    return {std::move(batch), done};
+    const auto batch = checked(read);
+    if (batch) reading(input_.name, "Feather", [&] { require_ok(batch->ValidateFull()); });
+    return {batch, done};
   }
 
-  SharedBytes bytes_;
-  arrow::ProxyMemoryPool counted_;
-  arrow::CappedMemoryPool capped_;
+  arrow::MemoryPool* pool_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> open_feather(const InputFile& input) {
-  const std::string& name = input.bytes->name();
-  const auto file = std::make_shared<FeatherFile>(input.bytes);
-  const auto start = [name, file](const std::vector<int>& places) {
-    return reading(name, "Feather", [&] { return file->start(places); });
-  };
-  return open_records(name, input.original, input.options.decimal, *start({}).schema,
-                      [name, start](const std::vector<int>& places) {
-                        return [name, next = start(places).next] {
-                          return reading(name, "Feather", next);
-                        };
-                      });
+std::unique_ptr<TableSource> open_feather(const InputFile& input) {
+  return std::make_unique<FeatherSource>(input);
 }
 
 }  // namespace evenhand::io

@@ -124,11 +124,12 @@ class FirstLines {
 
   CsvLayout layout(bool no_header) const {
     CsvLayout layout{dialect_, !no_header};
-    const bool units = !no_header && is_units_row(header_ + 1);
-    const std::size_t first = header_ + (no_header ? 0 : 1) + (units ? 1 : 0);
+    std::size_t first = header_ + (no_header ? 0 : 1);
+    while (!no_header && first <= header_ + 2 && (is_units_row(first) || is_second_header(first)))
+      ++first;
     layout.body = first < rows_.size() ? grid_.offset_of(first) : grid_.length();
     layout.titles = std::count_if(filled_.begin(), filled_.begin() + header_, std::identity()) +
-                    (units ? 1 : 0);
+                    (no_header ? 0 : first - header_ - 1);
     layout.matches = matches_;
     auto& names = layout.names;
     if (no_header) {
@@ -207,6 +208,30 @@ class FirstLines {
     return above_number;
   }
 
+  // A survey's export has its questions under the names: different words that recur nowhere below,
+  // above numbers in one column and above numbers or a few answers in another. A person has
+  // neither.
+  bool is_second_header(std::size_t row) const {
+    constexpr std::size_t kRowsToTell = 8;
+    if (row + kRowsToTell >= rows_.size() || std::ranges::any_of(rows_[row], is_number))
+      return false;
+    std::set<std::string_view> above_numbers;
+    std::set<std::string_view> above_answers;
+    for (std::size_t place = 0; place < rows_[row].size(); ++place) {
+      const std::string_view cell = rows_[row][place];
+      if (means_missing(cell)) continue;
+      std::set<std::string_view> below;
+      for (const Cells& other : std::span(rows_).subspan(row + 2)) {
+        if (place < other.size() && !means_missing(other[place])) below.insert(other[place]);
+      }
+      if (below.contains(cell)) return false;
+      if (!below.empty() && std::ranges::all_of(below, is_number)) above_numbers.insert(cell);
+      if (!below.empty() && 4 * below.size() < rows_.size() - row) above_answers.insert(cell);
+    }
+    above_answers.insert(above_numbers.begin(), above_numbers.end());
+    return !above_numbers.empty() && above_answers.size() >= 2;
+  }
+
   // R's write.table puts each row's number, in quotes, in a column that the header leaves out.
   bool has_row_names() const {
     const std::size_t first = header_ + 1;
@@ -231,6 +256,22 @@ class FirstLines {
   std::size_t header_ = 0;
   std::size_t matches_ = 0;
 };
+
+// For a text whose first rows hold none of the names. Otherwise a column would get the blame.
+void refuse_late_header(const Text& text, const std::set<std::string>& named) {
+  std::string start = text.bytes->text(text.begin, kMebibyte);
+  std::ranges::replace_if(start, [](char c) { return std::strchr(";\t|\"", c) != nullptr; }, ',');
+  const std::vector<std::string> lines = split(start, '\n');
+  for (std::size_t line = kHeaderRows; line < lines.size(); ++line) {
+    std::set<std::string> lacking = named;
+    for (const std::string& cell : split(lines[line], ',')) lacking.erase(fold(cell));
+    if (named.size() - lacking.size() < 2) continue;
+    throw InputError(
+        "over_limit",
+        "{}, {} {}: the header must be among the first {} rows. Remove what stands above it.",
+        text.bytes->name(), text.unit(), line + 1, kHeaderRows);
+  }
+}
 
 }  // namespace
 
@@ -267,6 +308,7 @@ CsvLayout find_layout(const Text& text, const ReadOptions& options,
                      {"bad_row", "a quotation mark is never closed."});
   }
   CsvLayout layout = best->layout(options.no_header);
+  if (layout.matches == 0 && wanted.size() > 1) refuse_late_header(text, wanted);
   layout.body += text.begin;
   return layout;
 }

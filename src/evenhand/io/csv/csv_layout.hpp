@@ -21,7 +21,7 @@ struct CsvLayout {
   std::size_t width = 1;
   /// The offset of the first row after the header.
   std::size_t body = 0;
-  /// Rows with some text that stand above the table, and a row of units under the header.
+  /// Rows with some text that stand above the table, and units or questions under the header.
   std::size_t titles = 0;
   /// How many of the columns that the user named are in the header.
   std::size_t matches = 0;

@@ -1,9 +1,8 @@
 #include "evenhand/io/csv/csv_rows.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "evenhand/base/text.hpp"
 #include "evenhand/io/limits.hpp"
@@ -21,6 +20,26 @@ bool is_totals_word(std::string_view cell) {
       "suma",   "razem",  "итого",       "合計",           "合计",          "总计"};
   const std::string word = fold(cell.substr(0, cell.find_first_of(":(")));
   return std::ranges::count(kWords, word) > 0;
+}
+
+// Whether the cell is the sum of those above it, which may be only the last of many.
+bool sums_up(std::string_view cell, const Cells& above, char mark) {
+  double sum = 0;
+  double largest = 0;
+  double count = 0;
+  for (const auto each : above) {
+    const double number = read_number(each, mark).value_or(kMissing);
+    if (std::isnan(number)) continue;
+    sum += number;
+    largest = std::max(largest, std::abs(number));
+    ++count;
+  }
+  const double number = read_number(cell, mark).value_or(kMissing);
+  const auto is_near = [&](double exact) {
+    return std::abs(number - exact) <= 0.01 * std::abs(exact);
+  };  // it may be rounded
+  return std::abs(number) > largest &&
+         (is_near(sum) || (count >= 10 && number > std::max(sum / 2, 2 * largest)));
 }
 
 }  // namespace
@@ -129,24 +148,23 @@ std::size_t DataRows::drop_footer() {
   };
 
   std::size_t body = grid_.rows();
-  Omissions
-      pending;  // notes that are padded like rows count only once a gap or totals set them off
+  Omissions pending;  // what could be a person counts only once a gap or sure totals set it off
   for (std::size_t row = grid_.rows(); row-- > first;) {
     const Cells& cells = tail[row - first];
     const std::size_t filled = filled_cells(cells);
-    bool set_off = pending.footnotes == 0;
+    bool set_off = pending.footnotes + pending.totals == 0;
     if (layout_.names.size() == 1) {
       if (cells.size() != 1 || cells[0] != "\x1A") break;
     } else if (filled == 0 || (cells.size() == 1 && cells[0] == "\x1A")) {
       ++pending.empty_rows;
-    } else if (is_totals(cells, row)) {
+    } else if (const Totals totals = judge_totals(cells, row); totals != Totals::no) {
       ++pending.totals;
-      set_off = true;
+      set_off = totals == Totals::surely || follows_gap(row);
     } else if (filled == 1 && !std::ranges::all_of(cells, is_any_number)) {
       ++pending.footnotes;
       // One bare word could be a row that was cut short.
       const bool prose = cells.size() == 1 && cells[0].find_first_of(" #") != std::string::npos;
-      set_off = (prose && pending.footnotes == 1) || follows_gap(row);
+      set_off = (prose && pending.footnotes == 1 && pending.totals == 0) || follows_gap(row);
     } else {
       break;
     }
@@ -162,21 +180,35 @@ std::size_t DataRows::drop_footer() {
   return body;
 }
 
-// A word such as "Total", new to its column, among cells that are blank or numbers.
-bool DataRows::is_totals(const Cells& cells, std::size_t row) const {
+// A word such as "Total", new to its column, among cells that are blank or numbers. A person's
+// credit may be "Average" too, so it takes a formula, a sum, or a column that is otherwise numbers.
+DataRows::Totals DataRows::judge_totals(const Cells& cells, std::size_t row) const {
   const auto is_sum = [](auto cell) { return is_any_number(cell) || cell.starts_with('='); };
   const auto word = std::ranges::find_if_not(cells, is_sum);
-  if (word == cells.end() || !is_totals_word(*word) ||
-      !std::all_of(word + 1, cells.end(), is_sum)) {
-    return false;
-  }
+  if (word == cells.end() || !is_totals_word(*word) || !std::all_of(word + 1, cells.end(), is_sum))
+    return Totals::no;
   Cells above;
-  grid_.column(word - cells.begin(), above);
-  above.resize(row);
-  const std::string key = fold(*word);
+  const auto read_above = [&](std::size_t place) {
+    if (place < grid_.width()) grid_.column(place, above);
+    above.resize(place < grid_.width() ? row : 0);
+  };
+  read_above(word - cells.begin());
   WordCoder distinct;
   for (const auto cell : above) distinct.code(cell);
-  return std::ranges::none_of(distinct.texts(), [&](auto cell) { return fold(cell) == key; });
+  const std::string key = fold(*word);
+  if (row == 0 ||
+      std::ranges::any_of(distinct.texts(), [&](auto cell) { return fold(cell) == key; }))
+    return Totals::no;
+  if (filled_cells(above) > 0 && std::ranges::all_of(distinct.texts(), is_any_number))
+    return Totals::surely;
+  for (std::size_t place = 0; place < cells.size(); ++place) {
+    if (is_blank_cell(cells[place])) continue;
+    read_above(place);
+    if (cells[place].starts_with('=') || sums_up(cells[place], above, '.') ||
+        sums_up(cells[place], above, ','))
+      return Totals::surely;
+  }
+  return Totals::perhaps;
 }
 
 bool DataRows::is_header(const Cells& cells) const {

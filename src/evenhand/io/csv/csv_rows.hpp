@@ -40,7 +40,8 @@ class DataRows {
   std::vector<Cells> cells_of(const Rows& rows) const;
   Rows unusual_rows() const;
   std::size_t drop_footer();
-  bool is_totals(const Cells& cells, std::size_t row) const;
+  enum class Totals { no, perhaps, surely };
+  Totals judge_totals(const Cells& cells, std::size_t row) const;
   bool is_header(const Cells& cells) const;
   void require_fit(const Cells& cells, std::size_t row) const;
 

@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "evenhand/base/text.hpp"
+#include "evenhand/data/numbers.hpp"
 #include "evenhand/io/csv/csv_grid.hpp"
 #include "evenhand/io/formats.hpp"
-#include "evenhand/io/numbers.hpp"
 #include "evenhand/io/output_file.hpp"
 
 namespace evenhand::io {

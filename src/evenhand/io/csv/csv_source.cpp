@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -6,24 +5,15 @@
 #include "evenhand/io/csv/csv_rows.hpp"
 #include "evenhand/io/formats.hpp"
 #include "evenhand/io/limits.hpp"
-#include "evenhand/io/table_source.hpp"
 
 namespace evenhand::io {
 namespace {
 
 class CsvSource : public TableSource {
  public:
-  CsvSource(const InputFile& input, Text text, CsvLayout layout, Notes notes)
-      : TableSource(text.bytes->name(),
-                    [this, given = decimal_mark(input.options.decimal)] {
-                      return given || text_.stores_fractions ? typed_notation(given)
-                                                             : weigh_marks();
-                    }),
-        original_(input.original),
-        text_(std::move(text)),
-        layout_(std::move(layout)),
-        notes_(std::move(notes)) {
-    header_ = Header(layout_.names, name_);
+  CsvSource(const InputFile& input, Text text, CsvLayout layout)
+      : TableSource(input), text_(std::move(text)), layout_(std::move(layout)) {
+    header_ = Header(layout_.names, input.name);
     header_.names.erase(header_.names.begin(), header_.names.begin() + layout_.margin);
     header_.places.erase(header_.places.begin(), header_.places.begin() + layout_.margin);
   }
@@ -42,26 +32,24 @@ class CsvSource : public TableSource {
   }
 
   SourceFacts facts() const override {
-    SourceFacts facts{name_, {}, notes_};
+    SourceFacts facts = TableSource::facts();
     const auto count = [&](std::string reason, std::size_t rows) {
       if (rows > 0) facts.skipped.emplace_back(std::move(reason), rows);
     };
-    count("totals line", omissions_.totals);
+    count("totals line", omissions_.totals + text_.totals);
     count("repeated header", omissions_.repeated_headers);
     count("note below the table", omissions_.footnotes);
     const auto note = [&](std::size_t rows, std::string_view kind, std::string_view where) {
       if (rows == 0) return;
       facts.notes.push_back(Message("rows_passed_over", "Passed over {} {}{}{} {} {}.",
                                     count_text(rows), kind, text_.unit(), rows == 1 ? "" : "s",
-                                    where, name_)
+                                    where, input_.name)
                                 .about_nobody());
     };
     note(layout_.titles, "", "above the table in");
     note(omissions_.empty_rows, "empty ", "in");
     return facts;
   }
-
-  std::string checksum() override { return checksum_of(*original_); }
 
  private:
   std::size_t chunk_size() const {
@@ -112,7 +100,7 @@ class CsvSource : public TableSource {
         header_, request, rows.count(),
         [&](const std::string& name, std::size_t place, ReadAs as) {
           require_results(rows, name, place);
-          return rows.read(name, place, as, numbers_, cells);
+          return rows.read(name, place, as, *numbers_, cells);
         },
         [&](const std::string& name, std::size_t place) {
           require_results(rows, name, place);
@@ -134,7 +122,8 @@ class CsvSource : public TableSource {
   }
 
   // The first stretch of the file that holds any evidence settles the decimal mark.
-  Notation weigh_marks() const {
+  Notation find_notation() const override {
+    if (given_mark_ || text_.stores_fractions) return TableSource::find_notation();
     MarkEvidence evidence;
     Cells cells;
     read_until(chunk_size() / 64, [&](const DataRows& rows) {
@@ -144,20 +133,19 @@ class CsvSource : public TableSource {
       }
       return evidence.found();
     });
-    return evidence.verdict(layout_.dialect.separator == ',');
+    return evidence.verdict(layout_.dialect.separator, usual_);
   }
 
-  SharedBytes original_;
   Text text_;
   CsvLayout layout_;
-  Notes notes_;
+
   Omissions omissions_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> open_csv(const InputFile& input, Text text, CsvLayout layout, Notes notes) {
-  return std::make_unique<CsvSource>(input, std::move(text), std::move(layout), std::move(notes));
+std::unique_ptr<TableSource> open_csv(const InputFile& input, Text text, CsvLayout layout) {
+  return std::make_unique<CsvSource>(input, std::move(text), std::move(layout));
 }
 
 }  // namespace evenhand::io

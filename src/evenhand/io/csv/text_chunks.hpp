@@ -9,6 +9,8 @@
 #include "evenhand/base/error.hpp"
 #include "evenhand/io/bytes.hpp"
 
+struct UConverter;
+
 namespace evenhand::io {
 
 bool is_utf8(std::string_view text);
@@ -25,6 +27,8 @@ struct Text {
   bool stores_fractions = false;
   /// Some cells are formulas without a result, and are written as "=" and the formula.
   bool has_uncalculated = false;
+  /// How many rows the sheet declares to be totals. They are written as empty lines.
+  std::size_t totals = 0;
 
   std::string_view unit() const { return sheet ? "row" : "line"; }
   /// Such as "line 12". Reads all the text before `offset`.
@@ -33,6 +37,13 @@ struct Text {
   /// Throws unless `part`, which starts at `offset`, is UTF-8.
   void require_utf8(std::string_view part, std::size_t offset) const;
 };
+
+/// One of ICU's, which stops at bytes that it does not know instead of replacing them.
+std::shared_ptr<UConverter> strict_converter(const std::string& encoding);
+
+/// The bytes as UTF-8. Their encoding is that of their byte-order mark, else `encoding`, else
+/// UTF-8.
+Text decoded(const SharedBytes& bytes, const std::string& encoding);
 
 /// Whole rows. The last ends in a line break even if the file's does not.
 struct Chunk {

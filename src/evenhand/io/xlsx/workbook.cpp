@@ -1,7 +1,5 @@
-#include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 
 #include "evenhand/base/text.hpp"
@@ -26,30 +24,24 @@ struct Contents {
   CellReader::Parts parts;
 };
 
-Contents read_contents(const Archive& archive) {
+Contents read_contents(const Archive& archive, const std::string& main_part) {
   Contents contents{{}, {"xl/sharedStrings.xml", "xl/styles.xml"}};
-  std::map<std::string, std::string> worksheets;
-  const pugi::xml_document links = read_part(archive, "xl/_rels/workbook.xml.rels");
-  for (const pugi::xml_node link : links.document_element().children()) {
-    const std::string_view type = link.attribute("Type").value();
-    const std::string part = (std::filesystem::path("/xl") / link.attribute("Target").value())
-                                 .lexically_normal()
-                                 .relative_path();
-    if (type.ends_with("/worksheet")) worksheets[link.attribute("Id").value()] = part;
-    if (type.ends_with("/sharedStrings")) contents.parts.strings = part;
-    if (type.ends_with("/styles")) contents.parts.styles = part;
+  auto links = read_links(archive, main_part);
+  for (const auto& [id, link] : links) {
+    if (link.first == "sharedStrings") contents.parts.strings = link.second;
+    if (link.first == "styles") contents.parts.styles = link.second;
   }
-  const pugi::xml_document book = read_part(archive, "xl/workbook.xml");
+  const pugi::xml_document book = read_part(archive, main_part);
   const pugi::xml_node root = book.document_element();
   contents.parts.dates_from_1904 = child_named(root, "workbookPr").attribute("date1904").as_bool();
   contents.parts.recalculates = child_named(root, "calcPr").attribute("fullCalcOnLoad").as_bool();
   for (const pugi::xml_node sheet : child_named(root, "sheets").children()) {
     const pugi::xml_attribute id = sheet.find_attribute(
         [](pugi::xml_attribute each) { return std::string_view(each.name()).ends_with(":id"); });
-    const auto found = worksheets.find(id.value());
-    if (found == worksheets.end()) continue;  // a chart
+    const auto& [type, part] = links[id.value()];
+    if (type != "worksheet") continue;  // a chart
     const std::string_view state = sheet.attribute("state").as_string("visible");
-    contents.sheets.push_back({sheet.attribute("name").value(), found->second, state != "visible"});
+    contents.sheets.push_back({sheet.attribute("name").value(), part, state != "visible"});
   }
   if (contents.sheets.empty()) throw damaged_workbook(archive, "it has no sheet");
   return contents;
@@ -61,7 +53,7 @@ const Sheet& sheet_named(const std::vector<Sheet>& sheets, const InputFile& inpu
     if (fold(sheet.name) == fold(input.options.sheet)) return sheet;
     names.push_back(sheet.name);
   }
-  throw InputError("unknown_value", "{@sheet}: {} has no sheet {}. {}", input.bytes->name(),
+  throw InputError("unknown_value", "{@sheet}: {} has no sheet {}. {}", input.name,
                    quote(input.options.sheet), nearest(input.options.sheet, names));
 }
 
@@ -94,24 +86,33 @@ const Sheet& choose_sheet(const std::vector<Sheet>& sheets, const Archive& archi
   for (const Sheet* sheet : best) names.push_back(sheet->name);
   throw InputError("ambiguous_sheet",
                    "{} has several sheets that could be meant: {}. Choose one with {@sheet}.",
-                   input.bytes->name(), quote_all(names));
+                   input.name, quote_all(names));
 }
 
 }  // namespace
 
-std::unique_ptr<Source> open_workbook(const InputFile& input, const Archive& archive) {
-  const Contents contents = read_contents(archive);
-  const CellReader cells(archive, contents.parts,
-                         decimal_mark(input.options.decimal).value_or('.'));
+std::unique_ptr<TableSource> open_workbook(InputFile input, const Archive& archive) {
+  std::string main_part = "xl/workbook.xml";
+  for (const auto& [id, link] : read_links(archive, "")) {
+    if (link.first == "officeDocument") main_part = link.second;
+  }
+  if (archive.has("content.xml") || main_part.ends_with(".bin"))
+    throw InputError("bad_file",
+                     "{} is a workbook of a kind that is not read. Save it as xlsx or CSV.",
+                     input.name);
+  if (!archive.has(main_part)) return nullptr;
+  const Contents contents = read_contents(archive, main_part);
+  const CellReader cells(archive, contents.parts, input.options);
   const Sheet& sheet = choose_sheet(contents.sheets, archive, cells, input);
   const Text text = read_sheet(archive, sheet.part, cells, false);
-  Notes notes;
+
   if (contents.sheets.size() > 1 && input.options.sheet.empty()) {
-    notes.push_back(Message("sheet_chosen", "Read the sheet {} of {}; {@sheet} chooses another.",
-                            quote(sheet.name), input.bytes->name())
-                        .about_nobody());
+    input.notes.push_back(Message("sheet_chosen",
+                                  "Read the sheet {} of {}; {@sheet} chooses another.",
+                                  quote(sheet.name), input.name)
+                              .about_nobody());
   }
-  return open_csv(input, text, sheet_layout(text, input), std::move(notes));
+  return open_csv(input, text, sheet_layout(text, input));
 }
 
 }  // namespace evenhand::io

@@ -3,37 +3,25 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
-#include <chrono>
 #include <cmath>
 #include <map>
 
 #include "evenhand/base/text.hpp"
+#include "evenhand/data/numbers.hpp"
+#include "evenhand/data/temporal.hpp"
 #include "evenhand/io/xlsx/workbook_xml.hpp"
 
 namespace evenhand::io {
 namespace {
 
-// Plain text, or runs of formatted text. Control characters are stored as in `_x000D_`.
+// Plain text, or runs of formatted text.
 std::string rich_text(pugi::xml_node holder) {
   std::string text;
   for (const pugi::xml_node part : holder.children()) {
-    if (is_named(part, "t")) text += part.text().get();
-    if (is_named(part, "r")) text += child_named(part, "t").text().get();
+    if (is_named(part, "t")) text += text_in(part);
+    if (is_named(part, "r")) text += text_in(child_named(part, "t"));
   }
-  std::string plain;
-  std::size_t copied = 0;
-  for (std::size_t at = 0; (at = text.find("_x00", at)) != std::string::npos; ++at) {
-    unsigned letter = 0;
-    if (at < copied || at + 6 >= text.size() || text[at + 6] != '_' ||
-        std::from_chars(&text[at + 4], &text[at + 6], letter, 16).ptr != &text[at + 6] ||
-        letter > 0x7F) {
-      continue;
-    }
-    plain.append(text, copied, at - copied) += letter < ' ' ? ' ' : static_cast<char>(letter);
-    copied = at + 7;
-  }
-  return copied == 0 ? text : plain.append(text, copied);
+  return text;
 }
 
 // ECMA-376 part 1, 18.8.30, with the ranges that East Asian versions use for dates.
@@ -57,29 +45,23 @@ bool is_date_format(std::string_view code) {
   return false;
 }
 
-std::string date_text(double serial, bool from_1904) {
-  using namespace std::chrono;
-  const auto all = static_cast<std::int64_t>(std::round(serial * 86400));
-  std::string time = fmt::format("{:02}:{:02}:{:02}", all / 3600 % 24, all / 60 % 60, all % 60);
-  if (serial < 1) return time;
-  // Excel counts a 29 February 1900 that never was.
-  const sys_days origin = from_1904 ? 1904y / 1 / 1 : 1899y / 12 / (serial < 60 ? 31 : 30);
-  const year_month_day date = origin + days(all / 86400);
-  return fmt::format("{:04}-{:02}-{:02}{}", static_cast<int>(date.year()),
-                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
-                     all % 86400 == 0 ? "" : " " + time);
+bool is_elapsed_format(std::string_view code) {
+  const std::string folded = fold(code);
+  return std::ranges::any_of(
+      std::array{"[h]", "[hh]", "[m]", "[mm]", "[s]", "[ss]"},
+      [&](const char* part) { return folded.find(part) != std::string::npos; });
 }
 
 }  // namespace
 
-CellReader::CellReader(const Archive& archive, const Parts& parts, char mark)
+CellReader::CellReader(const Archive& archive, Parts parts, const ReadOptions& options)
     : archive_(archive),
-      dates_from_1904_(parts.dates_from_1904),
-      recalculates_(parts.recalculates),
-      mark_(mark) {
-  read_styles(parts.styles);
-  if (!archive.has(parts.strings)) return;
-  ElementRuns runs(archive, parts.strings, "sst", "si");
+      parts_(std::move(parts)),
+      as_stored_(options.as_stored),
+      mark_(decimal_mark(options.decimal).value_or('.')) {
+  read_styles(parts_.styles);
+  if (!archive.has(parts_.strings)) return;
+  ElementRuns runs(archive, parts_.strings, "sst", "si");
   for (std::string xml; !(xml = runs.next()).empty();) {
     const pugi::xml_document items = parse_xml(archive, xml);
     for (const pugi::xml_node item : items.children()) {
@@ -96,12 +78,12 @@ void CellReader::read_styles(const std::string& part) {
   for (const pugi::xml_node format : child_named(root, "numFmts").children()) {
     const std::string_view code = format.attribute("formatCode").value();
     const bool zeros = code.size() < 20 && code.find_first_not_of('0') == std::string_view::npos;
-    custom[format.attribute("numFmtId").as_uint()] = {is_date_format(code),
+    custom[format.attribute("numFmtId").as_uint()] = {is_date_format(code), is_elapsed_format(code),
                                                       zeros ? code.size() : 0};
   }
   for (const pugi::xml_node style : child_named(root, "cellXfs").children()) {
     const unsigned id = style.attribute("numFmtId").as_uint();
-    styles_.push_back(custom.contains(id) ? custom[id] : Style{is_built_in_date(id)});
+    styles_.push_back(custom.contains(id) ? custom[id] : Style{is_built_in_date(id), id == 46});
   }
 }
 
@@ -111,7 +93,7 @@ std::string CellReader::text(pugi::xml_node cell, Seen& seen) const {
   const pugi::xml_node value = child_named(cell, "v");
   const std::string_view stored = value.text().get();
   // XlsxWriter stores 0 in place of every result.
-  const bool placeholder = recalculates_ && stored == "0" && !child_named(cell, "f").empty();
+  const bool placeholder = parts_.recalculates && stored == "0" && !child_named(cell, "f").empty();
   if (stored.empty() || placeholder) {
     const pugi::xml_node formula = child_named(cell, "f");
     if (formula.empty() || (type == "str" && !value.empty())) return "";
@@ -124,7 +106,7 @@ std::string CellReader::text(pugi::xml_node cell, Seen& seen) const {
     return strings_.text(index);
   }
   if (type == "b") return stored == "0" || stored == "false" ? "FALSE" : "TRUE";
-  if (!type.empty() && type != "n") return std::string(stored);
+  if (!type.empty() && type != "n") return text_in(value);
   const std::size_t style = cell.attribute("s").as_uint();
   std::string text = number(stored, style < styles_.size() ? styles_[style] : Style{});
   seen.fraction = seen.fraction || text.find(mark_) != std::string::npos;
@@ -133,13 +115,22 @@ std::string CellReader::text(pugi::xml_node cell, Seen& seen) const {
 
 std::string CellReader::number(std::string_view stored, Style style) const {
   constexpr double kLastDate = 2958466;
+  const bool elapsed = style.elapsed && !as_stored_;
   const bool whole = std::ranges::all_of(stored, [](char c) { return c >= '0' && c <= '9'; });
-  if (whole && !style.date) {
+  if (whole && !style.date && !elapsed) {
     return std::string(style.digits - std::min(style.digits, stored.size()), '0').append(stored);
   }
   const auto value = plain_number(stored);
   if (!value) return std::string(stored);
-  if (style.date && *value >= 0 && *value < kLastDate) return date_text(*value, dates_from_1904_);
+  if (std::abs(*value) < kLastDate && (elapsed || (style.date && *value >= 0))) {
+    // The number is one of days, and holds no more than milliseconds.
+    const Temporal::Nanoseconds tick = as_stored_ ? Temporal::kSecond : Temporal::kSecond / 1000;
+    const auto span = std::llround(*value * static_cast<double>(Temporal::kDay / tick)) * tick;
+    if (elapsed || *value < 1) return Temporal{Temporal::Kind::span, span}.text();
+    // Up to 1970. Excel counts a 29 February 1900 that never was.
+    const int days_before = parts_.dates_from_1904 ? 24107 : 25569 - (*value < 60 ? 1 : 0);
+    return Temporal{Temporal::Kind::moment, span - days_before * Temporal::kDay}.text();
+  }
   std::string text = number_text(*value);
   std::ranges::replace(text, '.', mark_);
   return text;

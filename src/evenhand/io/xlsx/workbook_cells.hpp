@@ -6,6 +6,7 @@
 
 #include "evenhand/data/column.hpp"
 #include "evenhand/io/archive.hpp"
+#include "evenhand/io/open.hpp"
 
 namespace evenhand::io {
 
@@ -21,8 +22,8 @@ class CellReader {
     bool recalculates = false;
   };
 
-  /// Numbers are written with the decimal mark `mark`.
-  CellReader(const Archive& archive, const Parts& parts, char mark);
+  /// Numbers are written with the decimal mark of the options.
+  CellReader(const Archive& archive, Parts parts, const ReadOptions& options);
 
   /// What kinds of cell have turned up.
   struct Seen {
@@ -37,6 +38,8 @@ class CellReader {
  private:
   struct Style {
     bool date = false;
+    /// As `[h]:mm` shows more than 24 hours.
+    bool elapsed = false;
     /// A format such as `00000` shows a code with its leading zeros.
     std::size_t digits = 0;
   };
@@ -47,8 +50,8 @@ class CellReader {
   const Archive& archive_;
   Identifiers strings_;
   std::vector<Style> styles_;
-  bool dates_from_1904_;
-  bool recalculates_;
+  Parts parts_;
+  bool as_stored_;
   char mark_;
 };
 

@@ -4,10 +4,9 @@
 #include <charconv>
 #include <map>
 
+#include "evenhand/base/in_order.hpp"
 #include "evenhand/io/csv/csv_grid.hpp"
-#include "evenhand/io/in_order.hpp"
 #include "evenhand/io/limits.hpp"
-#include "evenhand/io/unpack.hpp"
 #include "evenhand/io/xlsx/workbook_xml.hpp"
 
 namespace evenhand::io {
@@ -49,6 +48,22 @@ Merges vertical_merges(std::string_view xml) {
   return merges;
 }
 
+// The rows that the sheet's tables declare to be their totals, with the first and last column.
+using TotalsRows = std::multimap<std::size_t, std::pair<std::size_t, std::size_t>>;
+
+TotalsRows declared_totals(const Archive& archive, const std::string& part) {
+  TotalsRows rows;
+  for (const auto& [id, link] : read_links(archive, part)) {
+    if (link.first != "table") continue;
+    const pugi::xml_document table = read_part(archive, link.second);
+    const std::string_view range = table.document_element().attribute("ref").value();
+    const CellAddress last = cell_address(range.substr(range.find(':') + 1));
+    if (table.document_element().attribute("totalsRowCount").as_uint() > 0)
+      rows.insert({last.row, {cell_address(range).column, last.column}});
+  }
+  return rows;
+}
+
 struct SheetRow {
   std::size_t number = 0;
   /// The cells that hold something, by rising column, as they are to be written.
@@ -64,9 +79,11 @@ std::string as_tab_separated(std::string cell) {
 
 class SheetConverter {
  public:
-  SheetConverter(const Archive& archive, const CellReader& cells, Merges merges)
+  SheetConverter(const Archive& archive, const CellReader& cells, const std::string& part,
+                 Merges merges)
       : archive_(archive),
         cells_(cells),
+        totals_(declared_totals(archive, part)),
         merges_(std::move(merges)),
         out_(std::make_shared<Bytes>(archive.bytes().name())) {}
 
@@ -81,7 +98,7 @@ class SheetConverter {
         return [this, xml = std::move(xml)]() mutable { return std::vector{parse(xml)}; };
       });
     }
-    return {out_, 0, true, seen_.fraction, seen_.uncalculated};
+    return {out_, 0, true, seen_.fraction, seen_.uncalculated, totals_rows_};
   }
 
  private:
@@ -121,6 +138,12 @@ class SheetConverter {
       throw damaged_workbook(archive_, "its rows are out of order");
     }
     lines_.append(row.number - 1 - std::exchange(written_rows_, row.number), '\n');
+    for (auto [entry, end] = totals_.equal_range(row.number); entry != end; ++entry) {
+      const auto is_in_table = [range = entry->second](const auto& cell) {
+        return cell.first >= range.first && cell.first <= range.second;
+      };
+      if (std::erase_if(row.cells, is_in_table) > 0 && row.cells.empty()) ++totals_rows_;
+    }
     if (!row.cells.empty()) {
       ++filled_rows_;
       if (!merges_.empty()) fill_merged(row);
@@ -150,6 +173,8 @@ class SheetConverter {
 
   const Archive& archive_;
   const CellReader& cells_;
+  TotalsRows totals_;
+  std::size_t totals_rows_ = 0;
   Merges merges_;
   /// By column: the last row of the range, and its value.
   std::map<std::size_t, std::pair<std::size_t, std::string>> open_merges_;
@@ -165,13 +190,13 @@ class SheetConverter {
 Text read_sheet(const Archive& archive, const std::string& part, const CellReader& cells,
                 bool head_only) {
   ElementRuns runs(archive, part, "sheetData", "row");
-  Text sheet = SheetConverter(archive, cells, {}).convert(runs, head_only);
+  Text sheet = SheetConverter(archive, cells, part, {}).convert(runs, head_only);
   if (head_only) return sheet;
   // Merged ranges are listed after the rows, so a sheet that has them is read again.
   Merges merges = vertical_merges(runs.rest());
   if (merges.empty()) return sheet;
   ElementRuns again(archive, part, "sheetData", "row");
-  return SheetConverter(archive, cells, std::move(merges)).convert(again, false);
+  return SheetConverter(archive, cells, part, std::move(merges)).convert(again, false);
 }
 
 }  // namespace evenhand::io

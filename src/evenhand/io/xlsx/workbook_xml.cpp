@@ -1,6 +1,9 @@
 #include "evenhand/io/xlsx/workbook_xml.hpp"
 
 #include <fmt/core.h>
+#include <unicode/unistr.h>
+
+#include <charconv>
 
 #include "evenhand/io/limits.hpp"
 
@@ -22,6 +25,42 @@ pugi::xml_node child_named(pugi::xml_node parent, std::string_view name) {
   return parent.find_child([&](pugi::xml_node child) { return is_named(child, name); });
 }
 
+std::string text_in(pugi::xml_node node) {
+  std::string text = node.value();
+  for (const pugi::xml_node piece : node.children()) text += piece.value();
+  if (text.find("_x") == std::string::npos) return text;
+  icu::UnicodeString letters;
+  std::size_t copied = 0;
+  for (std::size_t at = 0; (at = text.find("_x", std::max(at, copied))) <
+                           text.size() - std::min<std::size_t>(6, text.size());
+       ++at) {
+    std::uint16_t unit = 0;  // of UTF-16
+    if (text[at + 6] != '_' ||
+        std::from_chars(&text[at + 2], &text[at + 6], unit, 16).ptr != &text[at + 6])
+      continue;
+    letters += icu::UnicodeString::fromUTF8(text.substr(copied, at - copied));
+    letters += unit < ' ' ? u' ' : static_cast<char16_t>(unit);
+    copied = at + 7;
+  }
+  std::string plain;
+  return letters.toUTF8String(plain) + text.substr(copied);
+}
+
+std::map<std::string, std::pair<std::string, std::string>> read_links(
+    const Archive& archive, const std::filesystem::path& part) {
+  std::map<std::string, std::pair<std::string, std::string>> links;
+  const pugi::xml_document list =
+      read_part(archive, part.parent_path() / "_rels" / (part.filename().string() + ".rels"));
+  for (const pugi::xml_node link : list.document_element().children()) {
+    const std::filesystem::path target =
+        "/" / part.parent_path() / link.attribute("Target").value();
+    links[link.attribute("Id").value()] = {
+        std::filesystem::path(link.attribute("Type").value()).filename(),
+        target.lexically_normal().relative_path()};
+  }
+  return links;
+}
+
 InputError damaged_workbook(const Archive& archive, std::string_view reason) {
   return InputError{"bad_file", "{} cannot be read as a workbook: {}.", archive.bytes().name(),
                     reason};
@@ -40,7 +79,7 @@ pugi::xml_document read_part(const Archive& archive, const std::string& part) {
   pugi::xml_document document;
   if (!archive.has(part)) return document;
   std::string xml;
-  for (const Archive::Reader read = archive.open(part); read(xml);) {
+  for (const PieceReader read = archive.open(part); read(xml);) {
     if (xml.size() > 2 * kLongestRow)
       throw damaged_workbook(archive, part + " is past the limit on size");
   }

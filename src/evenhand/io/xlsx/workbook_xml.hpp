@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <map>
 #include <pugixml.hpp>
 #include <string>
 #include <string_view>
@@ -13,6 +15,13 @@ namespace evenhand::io {
 bool is_named(pugi::xml_node node, std::string_view name);
 pugi::xml_node child_named(pugi::xml_node parent, std::string_view name);
 
+/// All the text in an element, with escapes such as `_x00E9_` decoded.
+std::string text_in(pugi::xml_node node);
+
+/// What a part of the workbook refers to: by relationship id, its type and its part.
+std::map<std::string, std::pair<std::string, std::string>> read_links(
+    const Archive& archive, const std::filesystem::path& part);
+
 InputError damaged_workbook(const Archive& archive, std::string_view reason);
 
 /// Parses a run of elements in place, so `xml` must outlive the result.
@@ -21,7 +30,8 @@ pugi::xml_document parse_xml(const Archive& archive, std::string& xml);
 /// A small part, whole. Empty if the workbook lacks it.
 pugi::xml_document read_part(const Archive& archive, const std::string& part);
 
-/// Cuts the children of one element of a large part into runs that can be parsed on their own.
+/// Cuts the children of one element of a large part into runs that can be parsed on their own, and
+/// so on every core. EXPAT
 class ElementRuns {
  public:
   ElementRuns(const Archive& archive, const std::string& part, std::string_view parent,
@@ -35,7 +45,7 @@ class ElementRuns {
   bool read_more();
 
   const Archive& archive_;
-  Archive::Reader read_;
+  PieceReader read_;
   std::string pending_;
   std::string child_end_;
   /// Empty once it has been reached.

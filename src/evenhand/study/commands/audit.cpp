@@ -105,7 +105,7 @@ class BatchScorer {
     if (batch.rows == 0) return {};
     InputTally tally = empty_tally_;
     tally.add(batch);
-    UnseenCounts counts;
+    InputCounts counts;
     const Grouping grouping = deployment_.group(batch);
     Subset rows(batch, grouping, all_rows(batch.rows));
     batch.score = {batch.score.name.empty() ? "score" : batch.score.name, true,
@@ -117,12 +117,12 @@ class BatchScorer {
     });
     return [this, tally, counts] {
       inputs.add(tally);
-      for (const auto& [feature, count] : counts) unseen[feature] += count;
+      unfamiliar.add(counts);
     };
   }
 
   InputTally inputs;
-  UnseenCounts unseen;
+  InputCounts unfamiliar;
 
  private:
   const Deployment& deployment_;
@@ -177,6 +177,7 @@ CommandOutput audit(const Job& job, RunLog& log) {
         to_read.score.empty() && to_read.id.empty() && to_read.task != Task::regression;
   }
   Cohort cohort = read_rows(job, log, to_read, plan).cohort;
+  if (scorer) log.note(check_inputs(*saved, scorer->unfamiliar, job.command, options));
   const Population population =
       make_population(job.roles(), log, cohort, saved != nullptr ? saved->classes : Classes());
   std::vector<Decided> rules = decide_all(job, log, cohort, deployment ? &*deployment : nullptr);
@@ -215,7 +216,7 @@ CommandOutput audit(const Job& job, RunLog& log) {
     }
     if (scorer) result.drift = scorer->inputs.compare(population, found, settings.confidence);
   }
-  if (scorer) deployment->account_for(scorer->unseen, log.rows.used());
+
   return {.answer = std::move(result), .classes = population.classes, .status = status};
 }
 

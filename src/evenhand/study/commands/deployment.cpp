@@ -10,8 +10,9 @@
 namespace evenhand {
 
 Deployment::Deployment(const Job& job, RunLog& log)
-    : log_(log), saved_(*job.supplied.model), model_(saved_.model) {
+    : columns_(job.data().names()), saved_(*job.supplied.model), model_(saved_.model) {
   const std::vector<std::string>& names = job.data().names();
+  if (!saved_.roles.as_stored) job.data().expect_style(saved_.profile.style);
   Roles merging;
   for (std::size_t at = 0; model_.needs_group() && at < model_.group_columns.size(); ++at) {
     std::string& column = model_.group_columns[at];
@@ -57,6 +58,16 @@ void Deployment::add_needed_roles(Roles& roles) const {
                      "This model makes its own scores: give {@model} or {@score}, not both.");
   if (roles.score.empty()) roles.score = saved_.roles.score;
   roles.lower_is_positive = saved_.roles.lower_is_positive;
+  roles.as_stored = saved_.roles.as_stored;
+  for (const std::string& text : saved_.roles.missing) {
+    if (text.find('=') == std::string::npos) {
+      roles.missing.push_back(text);
+    } else if (const auto [name, value] = split_assignment(text, "missing", columns_);
+               has_column(columns_, name)) {
+      roles.missing.push_back(columns_[find_column(columns_, name, OptionName{"missing"})] + "=" +
+                              value);
+    }
+  }
   for (std::size_t at = 0; model_.needs_group() && at < model_.group_columns.size(); ++at) {
     const std::string& column = model_.group_columns[at];
     const std::vector<double> edges =
@@ -79,13 +90,14 @@ Grouping Deployment::group(const Cohort& cohort) const {
                   names_);
 }
 
-Buffer<double> Deployment::score(Subset& batch, UnseenCounts& unseen) const {
+Buffer<double> Deployment::score(Subset& batch, InputCounts& counts) const {
+  counts.add(count_inputs(saved_, batch.cohort()));
   if (model_.needs_group()) {
     const Buffer<std::int32_t> groups = batch.groups_for(model_);
     const auto stranger =
         std::ranges::find(groups, static_cast<std::int32_t>(model_.groups.size()));
     if (model_.hides_groups) {
-      unseen[""] +=
+      counts.strangers +=
           std::count(stranger, groups.end(), static_cast<std::int32_t>(model_.groups.size()));
     } else if (stranger != groups.end()) {
       const std::size_t row = stranger - groups.begin();
@@ -95,25 +107,6 @@ Buffer<double> Deployment::score(Subset& batch, UnseenCounts& unseen) const {
                            quote(batch.grouping().groups[batch.grouping().codes[row]].name),
                            quote_all(known.names())});
     }
-  }
-  for (std::size_t at = 0; at < model_.schema->size(); ++at) {
-    const Feature& feature = model_.schema->features()[at];
-    const Column& column = batch.cohort().input(feature.name);
-    if (feature.numeric) {
-      if (feature.withheld || feature.missing_share > 0 ||
-          !std::isnan(dot(column.numbers, column.numbers)))
-        continue;
-      unseen[feature.name] +=
-          std::ranges::count_if(column.numbers, [](double x) { return std::isnan(x); });
-      continue;
-    }
-    const std::vector<std::int32_t> matched = model_.schema->match_levels(at, column);
-    const auto is_unseen = [&](std::int32_t level) {
-      return level < 0 || feature.levels[level].key == kRareLevel.key;
-    };
-    if (std::ranges::none_of(matched, is_unseen)) continue;
-    unseen[feature.name] +=
-        std::ranges::count_if(column.codes, [&](auto code) { return is_unseen(matched[code]); });
   }
   Buffer<double> scores = batch.score(model_);
   const auto broken =
@@ -158,47 +151,6 @@ void Deployment::check_places(double people) const {
       "these {} people, not {}. Use that capacity, or fit it again for the new one.",
       model_.promise->criterion, model_.promise->bound, share, count_text(expected),
       count_text(people), count_text(places));
-}
-
-void Deployment::account_for(const UnseenCounts& unseen, std::size_t rows) const {
-  // Fewer may well be just the people of a small group.
-  constexpr std::size_t kStrangersToRefuse = 30;
-  for (const auto& [name, count] : unseen) {
-    if (count == 0) continue;
-    const std::string start = count_text(count) + (count == 1 ? " row has" : " rows have");
-    const bool mostly_strangers = count >= kStrangersToRefuse && 2 * count > rows;
-    if (name.empty() && mostly_strangers && !model_.hides_many) {
-      throw InputError(
-          "unknown_group",
-          "The model decides by group, and {} one that it was not trained on. It knows {}.", start,
-          quote_all(Grouping{.groups = model_.groups}.names()));
-    }
-    if (name.empty()) {
-      log_.note(
-          Message("unseen_group",
-                  "{} a group that training had few or no people of; they get the common rule.",
-                  start)
-              .rests_on(count));
-      continue;
-    }
-    const Feature& feature = *std::ranges::find(model_.schema->features(), name, &Feature::name);
-    if (feature.numeric) {
-      // An empty cell, like a row left out for one, says nothing of who its owner is.
-      log_.note(Message("unseen_missing",
-                        "{} no value of {}, which few or no training rows lacked; the training "
-                        "median is used.",
-                        start, quote(name))
-                    .about_nobody());
-      continue;
-    }
-    log_.note(Message("unseen_category", "{} a value of {} that training {}; {}.", start,
-                      quote(name),
-                      feature.hides_rare ? phrase("seldom or never saw") : phrase("never saw"),
-                      feature.pools_rare() ? phrase("such values are scored alike")
-                      : feature.hides_rare ? phrase("such values are scored as the commonest one")
-                                           : phrase("that feature adds nothing to their score"))
-                  .rests_on(count));
-  }
 }
 
 }  // namespace evenhand

@@ -22,17 +22,21 @@ struct Scored {
   Buffer<std::uint64_t> lots;
   /// Empty if each row is one person.
   Buffer<double> people;
-  UnseenCounts unseen;
+  InputCounts counts;
 
   Buffer<std::int32_t>& decisions() { return output.columns[1].codes; }
 };
 
+std::string id_for_draws(const Identifiers& ids, std::size_t row, const SavedModel& saved) {
+  return saved.roles.as_stored ? ids.text(row) : ids.key(row);
+}
+
 // Each row's lot for breaking ties: a hash of its id, or else of all that the model reads.
-Buffer<std::uint64_t> draw_lots(Cohort& cohort, std::uint64_t seed) {
-  Buffer<std::uint64_t> lots(cohort.rows, Random(seed, "ties")());
+Buffer<std::uint64_t> draw_lots(Cohort& cohort, const SavedModel& saved) {
+  Buffer<std::uint64_t> lots(cohort.rows, Random(saved.model.rule.seed, "ties")());
   if (!cohort.ids.name.empty()) {
     for (std::size_t row = 0; row < cohort.rows; ++row)
-      lots[row] = hash_bytes(trim(cohort.ids.text(row)), lots[row]);
+      lots[row] = hash_bytes(trim(id_for_draws(cohort.ids, row, saved)), lots[row]);
     return lots;
   }
   for (const Column* column : cohort.columns()) {
@@ -44,11 +48,11 @@ Buffer<std::uint64_t> draw_lots(Cohort& cohort, std::uint64_t seed) {
   return lots;
 }
 
-Buffer<double> draw_thresholds(const Identifiers& ids, std::uint64_t seed) {
-  const std::uint64_t key = Random(seed, "thresholds")();
+Buffer<double> draw_thresholds(const Identifiers& ids, const SavedModel& saved) {
+  const std::uint64_t key = Random(saved.model.rule.seed, "thresholds")();
   Buffer<double> draws(ids.size());
   for (std::size_t row = 0; row < draws.size(); ++row) {
-    const std::string id = ids.text(row);
+    const std::string id = id_for_draws(ids, row, saved);
     if (trim(id).empty())
       throw RowError(row,
                      {"bad_row", "the id is empty, and this model keys each person's draw by it."});
@@ -68,7 +72,7 @@ Scored score_batch(Cohort cohort, const Deployment& deployment, const Model& mod
   if (uncounted != cohort.row_weights.people.end())
     throw RowError(uncounted - cohort.row_weights.people.begin(),
                    {"bad_row", "its count is missing, and places are filled by count."});
-  Buffer<double> scores = deployment.score(subset, scored.unseen);
+  Buffer<double> scores = deployment.score(subset, scored.counts);
 
   Column decision{"decision", model.task == Task::regression};
   if (decision.numeric) {
@@ -77,12 +81,12 @@ Scored score_batch(Cohort cohort, const Deployment& deployment, const Model& mod
     for (const Class& each : saved.classes) decision.levels.push_back({each.text(), each.text()});
     const DecisionRule& rule = model.rule;
     const Buffer<double> draws =
-        rule.randomized() ? draw_thresholds(cohort.ids, rule.seed) : Buffer<double>();
+        rule.randomized() ? draw_thresholds(cohort.ids, saved) : Buffer<double>();
     scored.margins = subset.margins(model, scores, draws, rule.capacity.has_value());
     decision.codes.resize(cohort.rows);
     for (std::size_t row = 0; row < cohort.rows; ++row)
       decision.codes[row] = scored.margins[row] >= 0 ? 1 : 0;
-    if (rule.capacity) scored.lots = draw_lots(cohort, rule.seed);
+    if (rule.capacity) scored.lots = draw_lots(cohort, saved);
   }
   for (double& score : scores) score = rising(saved.roles, score);
   scored.output.columns.push_back({"score", true, std::move(scores)});
@@ -152,7 +156,7 @@ void rank_people(std::vector<Scored>& batches, const Deployment& deployment,
 
 Roles prediction_roles(const Job& job, const Deployment& deployment) {
   const std::vector<std::string>& names = job.data().names();
-  Roles roles{.score = job.roles().score, .id = job.roles().id};
+  Roles roles{.score = job.roles().score, .missing = job.roles().missing, .id = job.roles().id};
   const std::string& trained_id = job.supplied.model->roles.id;
   if (roles.id.empty() && has_column(names, trained_id)) roles.id = trained_id;
   if (roles.id.empty() && deployment.model().rule.randomized()) {
@@ -190,7 +194,7 @@ CommandOutput predict(const Job& job, RunLog& log) {
   Sink& sink = own_sink ? *own_sink : *job.supplied.sink;
 
   std::vector<Scored> waiting;
-  UnseenCounts unseen;
+  InputCounts counts;
   std::size_t selected = 0;
   const auto write = [&](Scored& scored) -> InOrder {
     const std::size_t count = std::ranges::count(scored.decisions(), 1);
@@ -205,7 +209,7 @@ CommandOutput predict(const Job& job, RunLog& log) {
         score_batch(reader.read(std::move(batch)).cohort, deployment, model, job));
     return [&, rows, scored, written = ranked ? InOrder() : write(*scored)] {
       log.rows.read += rows;
-      for (const auto& [feature, count] : scored->unseen) unseen[feature] += count;
+      counts.add(scored->counts);
       if (ranked) {
         waiting.push_back(std::move(*scored));
       } else {
@@ -216,6 +220,12 @@ CommandOutput predict(const Job& job, RunLog& log) {
   if (log.rows.read == 0)
     throw InputError("too_few_rows", "{} has no rows.", job.data().facts().name);
 
+  if (job.supplied.part_of != nullptr) {
+    job.supplied.part_of->add(counts);
+  } else {
+    log.note(check_inputs(*job.supplied.model, counts, job.command, job.options));
+  }
+
   if (ranked) {
     rank_people(waiting, deployment, model.rule, job, log);
     const std::size_t wave = 4 * thread_count();
@@ -225,7 +235,7 @@ CommandOutput predict(const Job& job, RunLog& log) {
       for (const InOrder& each : writes) each();
     }
   }
-  deployment.account_for(unseen, log.rows.read);
+
   sink.finish();
   add_source_facts(job.data(), log.rows, log.notes);
   for (const auto& [reason, count] : log.rows.excluded)

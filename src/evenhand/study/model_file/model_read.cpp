@@ -25,7 +25,8 @@ double whole_up_to(const Json& json, double most) {
 
 std::vector<Level> read_levels(const Json::array_t& list) {
   std::vector<Level> levels;
-  for (const Json& level : list) levels.push_back({level.at("text"), level.at("key")});
+  for (const Json& level : list)
+    levels.push_back({level.at("text"), level.at("key"), level.value("code", "")});
   return levels;
 }
 
@@ -52,7 +53,8 @@ std::shared_ptr<const Schema> read_schema(const Json& json) {
                  entry.at("center"),
                  entry.at("scale"),
                  entry.at("missing_share"),
-                 entry.value("withheld", false)};
+                 entry.value("withheld", false),
+                 entry.value("durations", false)};
       expect(feature.scale > 0, "a feature's scale is not positive");
     } else {
       feature.levels = read_levels(stored_list(entry, "levels"));
@@ -153,6 +155,7 @@ TrainingProfile read_profile(const Json& json) {
                           .effective_size = json.at("effective_size"),
                           .rows = read_sketch(json, "rows"),
                           .rows_with_ids = read_sketch(json, "rows_with_ids")};
+  profile.style = {json.value("decimal_comma", false), json.value("parts_thousands", false)};
   for (const Json& entry : stored_list(json, "groupings")) {
     auto& division = profile.divisions.emplace_back();
     division.columns = entry.at("columns").get<std::vector<std::string>>();
@@ -168,6 +171,11 @@ TrainingProfile read_profile(const Json& json) {
   }
   for (const Json& entry : stored_list(json, "histograms")) {
     profile.histograms.push_back({entry.at("name"), entry.at("edges"), entry.at("shares")});
+    if (entry.contains("magnitudes")) {
+      const Json& sizes = entry.at("magnitudes");
+      profile.histograms.back().magnitudes = {sizes.at("low"), sizes.at("middle"), sizes.at("high"),
+                                              sizes.at("percent")};
+    }
     expect(profile.histograms.back().shares.size() == profile.histograms.back().edges.size() + 2,
            "a histogram is incomplete");
   }
@@ -190,10 +198,12 @@ SavedModel read_saved_model(const Json& json, std::shared_ptr<const Scorer> scor
                  .names = columns.at("names"),
                  .unknown = columns.value("unknown", std::vector<std::string>()),
                  .protect = columns.value("protect", std::vector<std::string>()),
+                 .missing = columns.value("missing", std::vector<std::string>()),
                  .weight = columns.at("weight"),
                  .count = columns.at("count"),
                  .id = columns.at("id"),
-                 .lower_is_positive = json.value("lower_is_positive", false)};
+                 .lower_is_positive = json.value("lower_is_positive", false),
+                 .as_stored = !json.value("typed_values", false)};
   saved.merges_names = json.value("merges_names", false);
   model.hides_groups = json.value("hides_groups", false);
   model.hides_many = json.value("hides_many", false);
@@ -217,7 +227,7 @@ SavedModel read_saved_model(const Json& json, std::shared_ptr<const Scorer> scor
   model.rule = read_rule(json.at("rule"), model.groups.size());
   for (const Input& input : model.inputs()) {
     expect(!model.rule.flip || input.name != model.rule.flip->column ||
-               (input.kind == Input::Kind::numbers && !input.name.empty()),
+               (input.kind != Input::Kind::words && !input.name.empty()),
            "its flip reads no numeric column");
   }
   if (json.contains("promise")) {
@@ -230,7 +240,7 @@ SavedModel read_saved_model(const Json& json, std::shared_ptr<const Scorer> scor
   saved.profile = read_profile(json.at("training"));
   for (const auto& histogram : saved.profile.histograms) {
     const auto is_its_input = [&](const Input& input) {
-      return input.name == histogram.name && input.kind == Input::Kind::numbers;
+      return input.name == histogram.name && input.kind != Input::Kind::words;
     };
     expect(std::ranges::any_of(model.inputs(), is_its_input) ||
                (takes_scores && histogram.name == saved.roles.score),

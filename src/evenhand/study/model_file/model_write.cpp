@@ -12,7 +12,10 @@ namespace {
 
 Json stored_levels(const std::vector<Level>& levels) {
   Json all = Json::array();
-  for (const Level& level : levels) all.push_back({{"text", level.text}, {"key", level.key}});
+  for (const Level& level : levels) {
+    all.push_back({{"text", level.text}, {"key", level.key}});
+    if (!level.code.empty()) all.back()["code"] = level.code;
+  }
   return all;
 }
 
@@ -29,12 +32,14 @@ Json stored_feature(const Feature& feature) {
             {"levels", stored_levels(feature.levels)},
             {"shares", feature.shares},
             {"hides_rare", feature.hides_rare}};
-  return {{"name", feature.name},
-          {"median", feature.median},
-          {"center", feature.center},
-          {"scale", feature.scale},
-          {"missing_share", feature.missing_share},
-          {"withheld", feature.withheld}};
+  Json json = {{"name", feature.name},
+               {"median", feature.median},
+               {"center", feature.center},
+               {"scale", feature.scale},
+               {"missing_share", feature.missing_share},
+               {"withheld", feature.withheld}};
+  if (feature.durations) json["durations"] = true;
+  return json;
 }
 
 Json stored_rule(const DecisionRule& rule) {
@@ -93,15 +98,22 @@ Json stored_profile(const TrainingProfile& profile) {
   }
   Json histograms = Json::array();
   for (const auto& histogram : profile.histograms) {
-    histograms.push_back(
-        {{"name", histogram.name}, {"edges", histogram.edges}, {"shares", histogram.shares}});
+    const auto [low, middle, high, percent] = histogram.magnitudes;
+    Json& entry = histograms.emplace_back(
+        Json{{"name", histogram.name}, {"edges", histogram.edges}, {"shares", histogram.shares}});
+    if (high > 0 || percent)
+      entry["magnitudes"] = {
+          {"low", low}, {"middle", middle}, {"high", high}, {"percent", percent}};
   }
-  return {{"people", profile.people},
-          {"effective_size", profile.effective_size},
-          {"groupings", std::move(divisions)},
-          {"histograms", std::move(histograms)},
-          {"rows", stored_sketch(profile.rows)},
-          {"rows_with_ids", stored_sketch(profile.rows_with_ids)}};
+  Json json = {{"people", profile.people},
+               {"effective_size", profile.effective_size},
+               {"groupings", std::move(divisions)},
+               {"histograms", std::move(histograms)},
+               {"rows", stored_sketch(profile.rows)},
+               {"rows_with_ids", stored_sketch(profile.rows_with_ids)}};
+  if (profile.style.decimal_comma) json["decimal_comma"] = true;
+  if (profile.style.thousands) json["parts_thousands"] = true;
+  return json;
 }
 
 std::uint64_t digest(const Json& json, std::uint64_t seed) {
@@ -141,6 +153,8 @@ std::string model_text(const SavedModel& saved, bool without_scorer) {
       {"bands", roles.bands},     {"names", roles.names},    {"remedy_groups", model.group_columns},
       {"unknown", roles.unknown}, {"protect", roles.protect}};
   json["lower_is_positive"] = roles.lower_is_positive;
+  if (!roles.missing.empty()) json["columns"]["missing"] = roles.missing;
+  if (!roles.as_stored) json["typed_values"] = true;
   json["merges_names"] = saved.merges_names;
   json["hides_groups"] = model.hides_groups;
   json["hides_many"] = model.hides_many;

@@ -107,6 +107,8 @@ void add_column_options(OptionList& list) {
            "A column that is not a feature; * is a wildcard.");
   list.add("categorical", "COL", kStudy, &Roles::categorical,
            "A feature whose numbers are codes; * is a wildcard.");
+  list.add("missing", "V", kAny, &Roles::missing,
+           "A value that means missing: in every feature, or as COL=V in one column.");
   list.add("weight", "COL", kStudy, &Roles::weight, "A sampling weight.");
   list.add("count", "COL", kStudy, &Roles::count,
            "The number of identical people that a row stands for.");
@@ -154,6 +156,8 @@ void add_decision_options(OptionList& list) {
     return std::vector{fmt::format("{},{}", options.method.costs.false_positive,
                                    options.method.costs.false_negative)};
   };
+  list.add("trust", "COL", kAudit | kPredict, &Options::trusted,
+           "A column that a model should score, though it looks unlike its training data.");
   list.add("explain", "", kPredict, &Options::explain,
            "Adds the three features that move each person's score most.");
 

@@ -1,4 +1,4 @@
-#include "evenhand/io/numbers.hpp"
+#include "evenhand/data/numbers.hpp"
 
 #include <fast_float/fast_float.h>
 #include <fmt/core.h>
@@ -11,9 +11,8 @@
 
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/text.hpp"
-#include "evenhand/data/column.hpp"
 
-namespace evenhand::io {
+namespace evenhand {
 namespace {
 
 constexpr std::string_view kDigits = "0123456789";
@@ -176,6 +175,27 @@ bool is_unit(std::string_view cell) {
          is_currency(cell) || std::ranges::count(kUnits, cell) > 0;
 }
 
+void NumberStyle::note(std::string_view cell, double number) {
+  percent = percent || cell.find('%') != std::string_view::npos;
+  const std::size_t start = cell.find_first_of("0123456789");
+  const std::size_t first = cell.find_first_of(".,", start);
+  if (first >= cell.find_last_of("0123456789") || start == std::string_view::npos) return;
+  const bool parts_thousands =
+      std::abs(number) >= 1000 && first - start <= 3 && plain_number(cell) != number &&
+      cell.find("E+") == std::string_view::npos && cell.find("e+") == std::string_view::npos;
+  if ((cell[first] == '.') != parts_thousands) return;
+  decimal_comma = true;
+  thousands = thousands || parts_thousands;
+}
+
+void NumberStyle::add(const NumberStyle& more) {
+  decimal_comma |= more.decimal_comma;
+  thousands |= more.thousands;
+  percent |= more.percent;
+  mixed |= more.mixed;
+  durations |= more.durations;
+}
+
 std::optional<char> decimal_mark(const std::string& option) {
   if (option.empty()) return std::nullopt;
   if (option == "point" || option == ".") return '.';
@@ -184,8 +204,9 @@ std::optional<char> decimal_mark(const std::string& option) {
                    quote(option));
 }
 
-Notation typed_notation(std::optional<char> given) {
-  return {given.value_or('.'), true, given.has_value()};
+Notation typed_notation(std::optional<char> given, std::optional<NumberStyle> usual) {
+  return {given.value_or('.'), true, given.has_value(), !given && usual && usual->decimal_comma,
+          true};
 }
 
 void MarkEvidence::add_column(std::span<const std::string_view> cells) {
@@ -205,11 +226,19 @@ void MarkEvidence::add_column(std::span<const std::string_view> cells) {
   for_comma_ += commas > 0 && commas >= points ? 1 : 0;
 }
 
-Notation MarkEvidence::verdict(bool presume_point) const {
-  if (!found()) return {'.', presume_point, presume_point};
-  const bool unanimous = for_point_ == 0 || for_comma_ == 0;
-  const char mark = for_comma_ > for_point_ ? ',' : '.';
-  return {mark, presume_point ? mark == '.' : unanimous, unanimous};
+Notation MarkEvidence::verdict(char separator, std::optional<NumberStyle> usual) const {
+  const bool presume_point = separator == ',';
+  const bool usually_comma = usual && usual->decimal_comma;
+  if (found()) {
+    const bool unanimous = for_point_ == 0 || for_comma_ == 0;
+    const char mark = for_comma_ > for_point_ ? ',' : '.';
+    const bool trusts_commas = unanimous && (mark == ',' || !usually_comma);
+    return {mark, presume_point ? mark == '.' : unanimous, trusts_commas, false, true};
+  }
+  // Semicolons are the separator where the mark is a comma, so they leave `1.066` in doubt.
+  if (!usually_comma) return {'.', presume_point || (usual && separator != ';'), presume_point};
+  // `1,066` is then a fraction. `1.066` is read only where the file's form and the model agree.
+  return {presume_point ? '.' : ',', presume_point != usual->thousands, true, true};
 }
 
 const Notation& NumberReader::notation() const {
@@ -224,13 +253,16 @@ std::optional<double> NumberReader::read(std::string_view cell) const {
   if (by_point == by_comma || std::isnan(by_point.value_or(0))) return by_point;
   const Notation& known = notation();
   const bool has_point = cell.find('.') != std::string_view::npos;
+  if (known.commas_too && by_comma && !has_point) return by_comma;
   if (by_point && by_comma && !(has_point ? known.trusts_points : known.trusts_commas)) {
     return std::nullopt;
   }
   return known.mark == '.' ? by_point : by_comma;
 }
 
-std::size_t NumberReader::read_all(std::span<const std::string_view> cells, double* out) const {
+std::size_t NumberReader::read_all(std::span<const std::string_view> cells, double* out,
+                                   NumberStyle& style) const {
+  std::size_t percentages = 0;
   char mark = '\0';  // until a cell shows that this column needs one, and that it can be trusted
   for (std::size_t row = 0; row < cells.size(); ++row) {
     const std::string_view cell = cells[row];
@@ -244,6 +276,8 @@ std::size_t NumberReader::read_all(std::span<const std::string_view> cells, doub
       out[row] = -out[row];
     } else if (const auto number = read(cell)) {
       out[row] = *number;
+      style.note(cell, *number);
+      percentages += style.percent && cell.find('%') != std::string_view::npos;
       if (mark == '\0' && !std::isnan(*number) && has_mark(cell)) {
         const Notation& known = notation();
         if (known.mark == '.' ? known.trusts_points : known.trusts_commas) mark = known.mark;
@@ -252,6 +286,9 @@ std::size_t NumberReader::read_all(std::span<const std::string_view> cells, doub
       return row;
     }
   }
+  style.mixed = style.percent &&
+                std::cmp_less(percentages, std::count_if(out, out + cells.size(),
+                                                         [](double x) { return !std::isnan(x); }));
   return cells.size();
 }
 
@@ -273,4 +310,4 @@ Message NumberReader::explain(std::string_view cell, std::string_view column) co
       subject, name(other_mark(mark)), name(mark), name(other_mark(mark)));
 }
 
-}  // namespace evenhand::io
+}  // namespace evenhand

@@ -8,8 +8,9 @@
 #include <string_view>
 
 #include "evenhand/base/message.hpp"
+#include "evenhand/data/column.hpp"
 
-namespace evenhand::io {
+namespace evenhand {
 
 /// The cell's value if `mark` ('.' or ',') is the decimal mark. Understands thousands separators,
 /// currency signs, percentages (12% is 0.12), accountants' brackets, and true and false as 1 and 0.
@@ -31,18 +32,23 @@ struct Notation {
   /// Whether `1.234` and `1,234`, which are numbers under either mark, may be read.
   bool trusts_points = true;
   bool trusts_commas = true;
+  /// Whether a cell with no point may have a decimal comma, whatever `mark` is.
+  bool commas_too = false;
+  /// False if it is presumed, for want of any cell that shows it.
+  bool shown = false;
 };
 
 /// For formats that store numbers as numbers, where only cells of text are in doubt.
-Notation typed_notation(std::optional<char> given);
+/// `usual` is as in `Source::expect_style`.
+Notation typed_notation(std::optional<char> given, std::optional<NumberStyle> usual);
 
 /// Counts the columns that show which mark is in use, by a cell such as `0,5` or `1,234.5`.
 class MarkEvidence {
  public:
   void add_column(std::span<const std::string_view> cells);
   bool found() const { return for_point_ + for_comma_ > 0; }
-  /// `presume_point` says that the file's form implies the point unless its cells say otherwise.
-  Notation verdict(bool presume_point) const;
+  /// A comma as the separator implies the point, unless the cells say otherwise.
+  Notation verdict(char separator, std::optional<NumberStyle> usual) const;
 
  private:
   std::size_t for_point_ = 0;
@@ -59,7 +65,8 @@ class NumberReader {
   /// As `Source::number`.
   std::optional<double> read(std::string_view cell) const;
   /// Reads cells into `out` up to the first word, and returns how many it read.
-  std::size_t read_all(std::span<const std::string_view> cells, double* out) const;
+  std::size_t read_all(std::span<const std::string_view> cells, double* out,
+                       NumberStyle& style) const;
   /// Why a cell of `column` that would be a number under some decimal mark was not read.
   Message explain(std::string_view cell, std::string_view column) const;
 
@@ -71,4 +78,4 @@ class NumberReader {
   mutable Notation notation_;
 };
 
-}  // namespace evenhand::io
+}  // namespace evenhand

@@ -1,4 +1,4 @@
-#include "evenhand/io/numbers.hpp"
+#include "evenhand/data/numbers.hpp"
 
 #include <gtest/gtest.h>
 
@@ -8,7 +8,7 @@
 #include "evenhand/base/random.hpp"
 #include "evenhand/base/text.hpp"
 
-namespace evenhand::io {
+namespace evenhand {
 namespace {
 
 TEST(ReadNumber, ReadsWhatSpreadsheetsShow) {
@@ -67,11 +67,12 @@ TEST(NumberReader, AgreesWithTheCLibraryToTheLastBit) {
   }
   const std::vector<std::string_view> cells(texts.begin(), texts.end());
   std::vector<double> read(cells.size());
-  ASSERT_EQ(NumberReader(Notation{}).read_all(cells, read.data()), cells.size());
+  NumberStyle style;
+  ASSERT_EQ(NumberReader(Notation{}).read_all(cells, read.data(), style), cells.size());
   for (std::size_t i = 0; i < texts.size(); ++i) {
     ASSERT_EQ(read[i], std::strtod(texts[i].c_str(), nullptr)) << texts[i];
   }
 }
 
 }  // namespace
-}  // namespace evenhand::io
+}  // namespace evenhand

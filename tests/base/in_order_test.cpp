@@ -1,4 +1,4 @@
-#include "evenhand/io/in_order.hpp"
+#include "evenhand/base/in_order.hpp"
 
 #include <gmock/gmock.h>
 
@@ -8,8 +8,9 @@
 
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/monitor.hpp"
+#include "evenhand/data/source.hpp"
 
-namespace evenhand::io {
+namespace evenhand {
 namespace {
 
 // Runs numbered tasks on four threads, and adds the number of each to `order` in its step.
@@ -62,4 +63,4 @@ TEST(RunInOrder, StopsWhenCancelled) {
 }
 
 }  // namespace
-}  // namespace evenhand::io
+}  // namespace evenhand

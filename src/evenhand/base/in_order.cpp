@@ -1,14 +1,15 @@
-#include "evenhand/io/in_order.hpp"
+#include "evenhand/base/in_order.hpp"
 
 #include <condition_variable>
 #include <exception>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "evenhand/base/monitor.hpp"
 #include "evenhand/base/parallel.hpp"
 
-namespace evenhand::io {
+namespace evenhand {
 namespace {
 
 class Pipeline {
@@ -34,7 +35,7 @@ class Pipeline {
 
  private:
   struct Outcome {
-    std::vector<InOrder> steps;
+    std::vector<std::function<void()>> steps;
     std::exception_ptr failure;
   };
 
@@ -63,7 +64,7 @@ class Pipeline {
       lock.unlock();
       Outcome& outcome = node.mapped();
       try {
-        for (InOrder& step : outcome.steps) std::exchange(step, {})();
+        for (std::function<void()>& step : outcome.steps) std::exchange(step, {})();
       } catch (...) {
         outcome.failure = std::current_exception();
       }
@@ -97,4 +98,4 @@ void run_in_order(const std::function<Task()>& next) {
   if (pipeline.failure()) std::rethrow_exception(pipeline.failure());
 }
 
-}  // namespace evenhand::io
+}  // namespace evenhand
