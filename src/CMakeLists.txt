@@ -24,7 +24,7 @@ target_include_directories(evenhand PUBLIC
 target_link_libraries(evenhand
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE OpenMP::OpenMP_CXX ICU::uc tomlplusplus::tomlplusplus PkgConfig::Highway PkgConfig::Clp
-          PkgConfig::XxHash evenhand_arrow pugixml::pugixml PkgConfig::Archive)
+          PkgConfig::XxHash evenhand_arrow pugixml::pugixml PkgConfig::Archive evenhand_readstat)
 foreach(headers Boost::headers FastFloat::fast_float PkgConfig::RapidJson)
   target_link_libraries(evenhand PRIVATE $<BUILD_INTERFACE:${headers}>)
 endforeach()

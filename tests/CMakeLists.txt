@@ -15,6 +15,6 @@ foreach(layer base stats data metrics models remedies results analyses io study 
   add_test(NAME ${layer} COMMAND ${layer}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
-target_link_libraries(io_test PRIVATE evenhand_arrow)
+target_link_libraries(io_test PRIVATE evenhand_arrow evenhand_readstat)
 add_subdirectory(plugins)
 add_subdirectory(fuzz)

@@ -19,7 +19,7 @@ void run_numbered(int count, std::vector<int>& order, const std::function<void(i
   monitor.threads = 4;
   const MonitorScope scope(&monitor);
   int next = 0;
-  run_in_order([&]() -> Task {
+  run_in_order([&]() -> OrderedTask {
     if (next == count) return {};
     return [&, index = next++] {
       work(index);

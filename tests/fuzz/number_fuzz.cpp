@@ -10,7 +10,7 @@
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace evenhand;
   const std::string_view text = fuzz::as_text(data, size);
-  Cells cells;
+  io::Cells cells;
   for (std::size_t at = 0; at < size; at += cells.back().size() + 1) {
     cells.push_back(text.substr(at, text.find('\n', at) - at));
   }
@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   std::vector<double> values(cells.size());
   evenhand::NumberStyle style;
   const std::size_t read = reader.read_all(cells, values.data(), style);
-  WordCoder coder;
+  io::WordCoder coder;
   for (std::size_t row = 0; row < cells.size(); ++row) {
     const std::string_view cell = cells[row];
     const auto alone = reader.read(cell);

@@ -58,7 +58,7 @@ def test_a_duration_in_a_sheet_is_no_date(style, tmp_path):
         book.active.append(row)
         book.active.cell(book.active.max_row, 1).number_format = style
     book.save(tmp_path / "book.xlsx")
-    assert groups(tmp_path / "book.xlsx") == {"36:00:00": 1, "48:00:00": 1, "-06:00:00": 1}
+    assert groups(tmp_path / "book.xlsx") == {"36:00:00": 1, "2 days": 1, "-06:00:00": 1}
 
 
 def test_a_table_that_declares_its_totals_row(tmp_path):

@@ -176,13 +176,7 @@ def test_every_form_gives_the_same_groups_and_decisions(seed, tmp_path):
     for row in range(0, ROWS, 20):
         for kind, data in forms_of(table.slice(row, 1), tmp_path / f"row-{row}").items():
             for trained, model in list(models.items())[row // 20 :: 6]:
-                try:
-                    alone = model.predict(data).score
-                except evenhand.InputError as error:
-                    # Alone, `1,066` between semicolons may be either number, and is never guessed.
-                    in_doubt = kind == "CSV with decimal commas" != trained
-                    assert in_doubt and error.code == "unclear_decimal_mark", (trained, kind)
-                    alone = model.predict(data, decimal="comma").score
+                alone = model.predict(data).score
                 assert alone == pytest.approx([scores[row]], abs=1e-12), (trained, kind, row)
 
 

@@ -103,3 +103,28 @@ def test_spark_equals_one_machine(spark, loans, tmp_path):
     assert len(set(frame.select("id").mapInArrow(executor, "id string").collect())) == 2
     check_audits(table, frame)
     check_predictions(table, frame, tmp_path / "model.json")
+
+
+def test_predict_checks_the_whole_frame_and_reads_its_times(spark):
+    draw = np.random.default_rng(1)
+    table = pd.DataFrame(
+        {
+            "moment": pd.Timestamp("2024-01-01", tz="UTC")
+            + pd.to_timedelta(draw.integers(0, 3, 300) * 18, "h"),
+            "wait": pd.to_timedelta(draw.integers(1, 9000, 300), "min"),
+            "city": draw.choice(["a", "b"], 300),
+            "age": draw.integers(18, 80, 300),
+            "y": draw.integers(0, 2, 300),
+        }
+    )
+    table["day"] = table.moment.dt.date
+    model = evenhand.fit(table, label="y").model
+    spark.conf.set("spark.sql.session.timeZone", "America/Lima")
+    # All the newcomers lie in one partition.
+    table.loc[:99, "city"] = "new"
+    frame = spark.createDataFrame(table).repartitionByRange(3, "city")
+    with pytest.warns(evenhand.Note, match="100 rows have a value of 'city'"):
+        scored = evenhand.spark.predict(frame, model)
+    assert sorted(scored.toPandas().score) == pytest.approx(sorted(model.predict(table).score))
+    with pytest.raises(evenhand.InputError, match="'age' seems to be in other units"):
+        evenhand.spark.predict(frame.withColumn("age", 12 * frame.age), model)

@@ -25,7 +25,7 @@ struct Level {
 
 /// How the numbers of a column were written. All is unset for those that were stored as numbers.
 struct NumberStyle {
-  /// Whether any cell showed a decimal comma, and whether any then had points between thousands.
+  /// Whether any cell showed a decimal comma, and whether any had a mark between thousands.
   bool decimal_comma = false;
   bool thousands = false;
   /// Whether any had a percent sign, and if so whether any lacked it.

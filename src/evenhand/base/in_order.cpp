@@ -14,14 +14,15 @@ namespace {
 
 class Pipeline {
  public:
-  Pipeline(const std::function<Task()>& next, std::size_t window) : next_(next), window_(window) {}
+  Pipeline(const std::function<OrderedTask()>& next, std::size_t window)
+      : next_(next), window_(window) {}
 
   void work() {
     while (true) {
       std::size_t index = 0;
       Outcome outcome;
       try {
-        const Task task = take(index);
+        const OrderedTask task = take(index);
         if (!task) return;
         outcome.steps = task();
       } catch (...) {
@@ -39,7 +40,7 @@ class Pipeline {
     std::exception_ptr failure;
   };
 
-  Task take(std::size_t& index) {
+  OrderedTask take(std::size_t& index) {
     const std::scoped_lock taking(taking_);
     {
       std::unique_lock lock(state_);
@@ -49,7 +50,7 @@ class Pipeline {
     index = taken_++;
     exhausted_ = true;  // and stays so if `next_` throws
     check_cancelled();
-    Task task = next_();
+    OrderedTask task = next_();
     exhausted_ = !task;
     return task;
   }
@@ -75,7 +76,7 @@ class Pipeline {
     }
   }
 
-  const std::function<Task()>& next_;
+  const std::function<OrderedTask()>& next_;
   std::size_t window_;
 
   std::mutex taking_;
@@ -91,7 +92,7 @@ class Pipeline {
 
 }  // namespace
 
-void run_in_order(const std::function<Task()>& next) {
+void run_in_order(const std::function<OrderedTask()>& next) {
   const std::size_t threads = thread_count();
   Pipeline pipeline(next, 2 * threads);
   parallel_for(threads, [&](std::size_t) { pipeline.work(); });

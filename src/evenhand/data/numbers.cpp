@@ -183,8 +183,7 @@ void NumberStyle::note(std::string_view cell, double number) {
   const bool parts_thousands =
       std::abs(number) >= 1000 && first - start <= 3 && plain_number(cell) != number &&
       cell.find("E+") == std::string_view::npos && cell.find("e+") == std::string_view::npos;
-  if ((cell[first] == '.') != parts_thousands) return;
-  decimal_comma = true;
+  decimal_comma = decimal_comma || (cell[first] == '.') == parts_thousands;
   thousands = thousands || parts_thousands;
 }
 
@@ -235,10 +234,13 @@ Notation MarkEvidence::verdict(char separator, std::optional<NumberStyle> usual)
     const bool trusts_commas = unanimous && (mark == ',' || !usually_comma);
     return {mark, presume_point ? mark == '.' : unanimous, trusts_commas, false, true};
   }
-  // Semicolons are the separator where the mark is a comma, so they leave `1.066` in doubt.
-  if (!usually_comma) return {'.', presume_point || (usual && separator != ';'), presume_point};
-  // `1,066` is then a fraction. `1.066` is read only where the file's form and the model agree.
-  return {presume_point ? '.' : ',', presume_point != usual->thousands, true, true};
+  if (!usual) return {'.', presume_point, presume_point};
+  // Every cell with a mark is then in doubt, like `1,066`. It is read only where the model's habit
+  // and the separator agree: semicolons go with a decimal comma, and commas with a point.
+  const bool presume_comma = separator == ';';
+  if (usually_comma && usual->thousands) return {',', !presume_point, true};
+  const bool commas_too = usually_comma || (presume_comma && !usual->thousands);
+  return {'.', !presume_comma, presume_point, commas_too};
 }
 
 const Notation& NumberReader::notation() const {

@@ -149,8 +149,13 @@ std::string clock_text(Nanoseconds span) {
 }  // namespace
 
 std::string Temporal::text() const {
-  if (kind == Kind::span)
-    return nanoseconds < 0 ? "-" + clock_text(-nanoseconds) : clock_text(nanoseconds);
+  if (kind == Kind::span) {
+    if (nanoseconds < 0) return "-" + Temporal{kind, -nanoseconds}.text();
+    if (nanoseconds == 0 || nanoseconds % kDay != 0) return clock_text(nanoseconds);
+    return nanoseconds == kDay
+               ? "1 day"
+               : fmt::format("{} days", static_cast<std::int64_t>(nanoseconds / kDay));
+  }
   constexpr Nanoseconds kCalendarDays = 10'000'000;  // std::chrono::year ends at 32767
   const Nanoseconds time = (nanoseconds % kDay + kDay) % kDay;
   const Nanoseconds days = (nanoseconds - time) / kDay;
@@ -175,8 +180,10 @@ std::optional<Temporal> parse_temporal(std::string_view text) {
   if (text.size() >= 10 && (text[4] == '-' || text[4] == '/')) {
     value = read_moment(reader, text.substr(4, 1));
   } else {
-    value.nanoseconds = read_span(reader, text.find(" day") != std::string_view::npos);
-    value.brief = std::ranges::count(text, ':') < 2 && text.find('T') == std::string_view::npos;
+    const bool has_days = text.find(" day") != std::string_view::npos;
+    value.nanoseconds = read_span(reader, has_days);
+    value.brief =
+        !has_days && std::ranges::count(text, ':') < 2 && text.find('T') == std::string_view::npos;
   }
   if (!reader.finished()) return std::nullopt;
   return value;

@@ -21,10 +21,10 @@ struct Temporal {
 
   Kind kind;
   Nanoseconds nanoseconds;
-  /// Whether it was written as briefly as `9:30` or `30 days`, which may be meant as a mere word.
+  /// Whether it was written as briefly as `9:30` or `P1D`, which may be meant as a mere word.
   bool brief = false;
 
-  /// The one spelling: `2024-02-29`, `2024-02-29 09:30:00`, `09:30:00.25` or `36:00:00`.
+  /// The one spelling: `2024-02-29`, `2024-02-29 09:30:00`, `09:30:00.25`, `36:00:00` or `30 days`.
   std::string text() const;
   double seconds() const;
 };

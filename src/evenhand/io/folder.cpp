@@ -92,7 +92,7 @@ class FolderSource : public TableSource {
     std::unique_ptr<TableSource> source;
     Request request;
     Deliver deliver;
-    std::function<Task()> next;
+    std::function<OrderedTask()> next;
   };
 
   std::unique_ptr<TableSource> open_part(std::size_t at) const {
@@ -178,14 +178,14 @@ class FolderSource : public TableSource {
     facts_.notes.insert(facts_.notes.end(), more.notes.begin(), more.notes.end());
   }
 
-  std::function<Task()> tasks(const Request& request, const Deliver& deliver) override {
+  std::function<OrderedTask()> tasks(const Request& request, const Deliver& deliver) override {
     starts_ = {0};
     facts_ = {input_.name};
     return [this, &request, &deliver, at = std::size_t{0},
-            scan = std::shared_ptr<PartScan>()]() mutable -> Task {
+            scan = std::shared_ptr<PartScan>()]() mutable -> OrderedTask {
       if (!scan && at == parts_.size()) return {};
       if (!scan) scan = start(at++, request, deliver);
-      if (Task task = scan->next()) return [scan, task] { return task(); };
+      if (OrderedTask task = scan->next()) return [scan, task] { return task(); };
       // This last step keeps the part alive for those before it.
       return [this, last = std::exchange(scan, {})] {
         return std::vector<InOrder>{[this, last] { finish(*last->source); }};

@@ -16,7 +16,9 @@ std::unique_ptr<TableSource> open_csv(const InputFile& input, Text text, CsvLayo
 std::unique_ptr<TableSource> open_json_lines(const InputFile& input, Text text);
 /// Null if the archive is no workbook.
 std::unique_ptr<TableSource> open_workbook(InputFile input, const Archive& archive);
-std::unique_ptr<TableSource> open_feather(const InputFile& input);
+/// `labels` are those of each field, if the stream was made from a file that has any.
+std::unique_ptr<TableSource> open_feather(const InputFile& input,
+                                          std::vector<ValueLabels> labels = {});
 std::unique_ptr<TableSource> open_parquet(const InputFile& input);
 std::unique_ptr<TableSource> open_folder(const InputFile& input);
 

@@ -153,9 +153,9 @@ class JsonSource : public TableSource {
  private:
   ChunkReader chunks() const { return {text_, text_.begin, kMebibyte, whole_lines}; }
 
-  std::function<Task()> for_each_chunk(
+  std::function<OrderedTask()> for_each_chunk(
       const std::function<std::vector<InOrder>(JsonObjects&)>& work) const {
-    return [this, work, reader = chunks()]() mutable -> Task {
+    return [this, work, reader = chunks()]() mutable -> OrderedTask {
       auto next = reader.next();
       if (!next) return {};
       return [this, work, chunk = std::make_shared<Chunk>(std::move(*next))] {
@@ -165,7 +165,7 @@ class JsonSource : public TableSource {
     };
   }
 
-  std::function<Task()> tasks(const Request& request, const Deliver& deliver) override {
+  std::function<OrderedTask()> tasks(const Request& request, const Deliver& deliver) override {
     return for_each_chunk([this, &request, &deliver](JsonObjects& objects) {
       std::vector<InOrder> steps;
       for (std::size_t first = 0; first < objects.count(); first += batch_rows(request)) {

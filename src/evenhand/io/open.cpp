@@ -8,6 +8,7 @@
 #include "evenhand/io/archive.hpp"
 #include "evenhand/io/csv/csv_layout.hpp"
 #include "evenhand/io/formats.hpp"
+#include "evenhand/io/readstat/statistical_file.hpp"
 
 namespace evenhand {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 void refuse_other_formats(const std::string& name, std::string_view start) {
   constexpr std::string_view kPickle =
       "a Python pickle, which is not safe to open. Save the table as Parquet";
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 12> kOthers = {{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 11> kOthers = {{
       {"\xD0\xCF\x11\xE0", "an xls workbook or one with a password. Save it as xlsx, without one"},
       {"PK\x03\x04", "a workbook or zip file that is damaged or cut short"},
       {"7z\xBC\xAF", "a 7z archive. Unpack it"},
@@ -27,7 +28,6 @@ void refuse_other_formats(const std::string& name, std::string_view start) {
       {"\x80\x03", kPickle},
       {"\x80\x04", kPickle},
       {"\x80\x05", kPickle},
-      {"$FL2", "an SPSS file. Export it as CSV"},
   }};
   // Some of these could also begin a column's name, but text holds no zero byte.
   if (start.find('\0') == std::string_view::npos && !start.starts_with("%PDF-")) return;
@@ -72,6 +72,11 @@ std::unique_ptr<io::TableSource> io::open_file(InputFile input) {
       return open_parquet(input);
     if (start.starts_with(std::string_view("ARROW1\0", 7)) || start.starts_with("\xFF\xFF\xFF\xFF"))
       return open_feather(input);
+    if (auto table = read_statistical_file(*input.bytes, input.options.encoding)) {
+      input.bytes = table->arrow_stream;
+      input.notes = std::move(table->notes);
+      return open_feather(input, std::move(table->labels));
+    }
     const SharedBytes packed = std::exchange(input.bytes, decompressed(input.bytes));
     if (input.bytes != packed) continue;
     const Archive archive(input.bytes);

@@ -45,7 +45,7 @@ class TableSource : public Source {
   explicit TableSource(InputFile input);
 
   /// The tasks of one scan, for `run_in_order`. The arguments outlive them.
-  virtual std::function<Task()> tasks(const Request& request, const Deliver& deliver) = 0;
+  virtual std::function<OrderedTask()> tasks(const Request& request, const Deliver& deliver) = 0;
   /// By default that of a format which stores numbers as numbers.
   virtual Notation find_notation() const { return typed_notation(given_mark_, usual_); }
 

@@ -35,9 +35,10 @@ T value_of(arrow::Result<T> result) {
   return std::move(result).ValueUnsafe();
 }
 
-inline std::shared_ptr<arrow::io::RandomAccessFile> arrow_file(const Bytes& bytes) {
+inline std::shared_ptr<arrow::io::RandomAccessFile> arrow_file(
+    const Bytes& bytes, arrow::MemoryPool* pool = memory_pool()) {
   return value_of(
-      arrow::io::ReadableFile::Open(fcntl(bytes.descriptor(), F_DUPFD_CLOEXEC, 0), memory_pool()));
+      arrow::io::ReadableFile::Open(fcntl(bytes.descriptor(), F_DUPFD_CLOEXEC, 0), pool));
 }
 
 /// Runs `read`, and names the file and its format in whatever Arrow or Parquet complain of.

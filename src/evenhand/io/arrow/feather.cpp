@@ -25,11 +25,16 @@ arrow::MemoryPool* capped_pool(std::int64_t cap) {
 // A Feather file, or the Arrow stream format that is its like for pipes.
 class FeatherSource : public RecordSource {
  public:
-  explicit FeatherSource(const InputFile& input)
+  FeatherSource(const InputFile& input, std::vector<ValueLabels> labels)
       : RecordSource(input),
+        labels_(std::move(labels)),
         pool_(capped_pool(static_cast<std::int64_t>(most_unpacked(input.bytes->size())))) {
     FeatherSource::start_pass({});
     header_ = header_of(*schema_, input.name);
+  }
+
+  const ValueLabels* labels(std::size_t column) const override {
+    return labels_.empty() ? nullptr : &labels_.at(header_.places[column].front());
   }
 
  private:
@@ -40,9 +45,11 @@ class FeatherSource : public RecordSource {
     options.use_threads = false;
     options.included_fields = places;
     options.ensure_alignment = arrow::ipc::Alignment::kDataTypeSpecificAlignment;
-    const auto file = arrow_file(*input_.bytes);
+
     if (const auto size = static_cast<std::int64_t>(input_.bytes->size());
         input_.bytes->text(0, 6) != "ARROW1") {
+      // A stream is read in large blocks of uneven size, which glibc would seldom reuse.
+      const auto file = arrow_file(*input_.bytes, arrow::default_memory_pool());
       const auto bytes = value_of(arrow::io::RandomAccessFile::GetStream(file, 0, size));
       const auto stream = checked(arrow::ipc::RecordBatchStreamReader::Open(bytes, options));
       if (!schema_) schema_ = stream->schema();
@@ -50,7 +57,8 @@ class FeatherSource : public RecordSource {
         return records(stream->Next(), static_cast<double>(value_of(bytes->Tell())) / size);
       };
     }
-    const auto reader = checked(arrow::ipc::RecordBatchFileReader::Open(file, options));
+    const auto reader =
+        checked(arrow::ipc::RecordBatchFileReader::Open(arrow_file(*input_.bytes), options));
     if (!schema_) schema_ = reader->schema();
     return [this, reader, next = 0]() mutable -> Records {
       if (next++ >= reader->num_record_batches()) return {};
@@ -72,13 +80,14 @@ class FeatherSource : public RecordSource {
     return {batch, done};
   }
 
+  std::vector<ValueLabels> labels_;
   arrow::MemoryPool* pool_;
 };
 
 }  // namespace
 
-std::unique_ptr<TableSource> open_feather(const InputFile& input) {
-  return std::make_unique<FeatherSource>(input);
+std::unique_ptr<TableSource> open_feather(const InputFile& input, std::vector<ValueLabels> labels) {
+  return std::make_unique<FeatherSource>(input, std::move(labels));
 }
 
 }  // namespace evenhand::io

@@ -139,7 +139,7 @@ class ParquetSource : public TableSource {
  private:
   // A row group of ordinary size is one task, decoding included. The batches of a larger one are
   // decoded in turn and become a task each, so that memory does not follow its size.
-  std::function<Task()> tasks(const Request& request, const Deliver& deliver) override {
+  std::function<OrderedTask()> tasks(const Request& request, const Deliver& deliver) override {
     constexpr std::int64_t kBatchesInTask = 17;
     const int groups = file_.metadata->num_row_groups();
     const auto guarded = [this](const auto& read) { return reading(input_.name, "Parquet", read); };
@@ -161,7 +161,7 @@ class ParquetSource : public TableSource {
           (group + 1.0) / groups);
     };
     return [=, this, most = kBatchesInTask * batch_rows(request), group = -1,
-            large = std::shared_ptr<RowGroupBatches>()]() mutable -> Task {
+            large = std::shared_ptr<RowGroupBatches>()]() mutable -> OrderedTask {
       if (!large || large->finished()) {
         if (++group >= groups) return {};
         const std::int64_t rows =

@@ -27,10 +27,10 @@ std::shared_ptr<arrow::Array> joined_column(const arrow::RecordBatchVector& piec
 
 }  // namespace
 
-std::function<Task()> RecordSource::tasks(const Request& request, const Deliver& deliver) {
+std::function<OrderedTask()> RecordSource::tasks(const Request& request, const Deliver& deliver) {
   const std::vector<int> places = places_needed(header_, request);
   return [this, &request, &deliver, places, next = start_pass(places), rest = Records(),
-          passed = std::int64_t{0}]() mutable -> Task {
+          passed = std::int64_t{0}]() mutable -> OrderedTask {
     const auto wanted = static_cast<std::int64_t>(batch_rows(request));
     arrow::RecordBatchVector pieces;
     std::int64_t rows = 0;

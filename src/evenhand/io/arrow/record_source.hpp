@@ -27,7 +27,7 @@ class RecordSource : public TableSource {
   std::shared_ptr<arrow::Schema> schema_;
 
  private:
-  std::function<Task()> tasks(const Request& request, const Deliver& deliver) override;
+  std::function<OrderedTask()> tasks(const Request& request, const Deliver& deliver) override;
 };
 
 }  // namespace evenhand::io

@@ -61,9 +61,9 @@ class CsvSource : public TableSource {
             [this](std::string_view text) { return whole_csv_rows(text, layout_.dialect); }};
   }
 
-  std::function<Task()> tasks(const Request& request, const Deliver& deliver) override {
+  std::function<OrderedTask()> tasks(const Request& request, const Deliver& deliver) override {
     omissions_ = {};
-    return [this, &request, &deliver, reader = chunks(chunk_size())]() mutable -> Task {
+    return [this, &request, &deliver, reader = chunks(chunk_size())]() mutable -> OrderedTask {
       auto next = reader.next();
       if (!next) return {};
       return [this, &request, &deliver, chunk = std::make_shared<Chunk>(std::move(*next))] {

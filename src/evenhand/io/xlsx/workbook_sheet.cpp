@@ -92,7 +92,7 @@ class SheetConverter {
       for (std::string xml; filled_rows_ < 2 * kHeaderRows && !(xml = runs.next()).empty();)
         parse(xml)();
     } else {
-      run_in_order([&]() -> Task {
+      run_in_order([&]() -> OrderedTask {
         std::string xml = runs.next();
         if (xml.empty()) return {};
         return [this, xml = std::move(xml)]() mutable { return std::vector{parse(xml)}; };
