@@ -1,12 +1,13 @@
 // Reading files of SPSS, Stata and SAS. Each input is also tried with bytes overwritten in place,
 // since these formats do not survive a shift, which most mutations make.
 
+#include <arrow/buffer.h>
+#include <arrow/io/memory.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/record_batch.h>
 
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/random.hpp"
-#include "evenhand/io/arrow/arrow_status.hpp"
 #include "evenhand/io/csv/text_chunks.hpp"
 #include "evenhand/io/readstat/statistical_file.hpp"
 #include "fuzz/fuzz.hpp"
@@ -24,8 +25,10 @@ void read_and_check(std::string_view content, const std::string& encoding) {
     fuzz::require(std::string_view(error.what()).starts_with("data"), "a refusal names the file");
   }
   if (!table) return;
-  const auto reader =
-      arrow::ipc::RecordBatchStreamReader::Open(io::arrow_file(*table->arrow_stream)).ValueOrDie();
+  const auto reader = arrow::ipc::RecordBatchStreamReader::Open(
+                          std::make_shared<arrow::io::BufferReader>(
+                              arrow::Buffer::FromString(table->arrow_stream->text(0, SIZE_MAX))))
+                          .ValueOrDie();
   fuzz::require(std::ssize(table->labels) == reader->schema()->num_fields(),
                 "each column has its labels");
   for (const auto& batch : *reader) {

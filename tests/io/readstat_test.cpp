@@ -1,4 +1,5 @@
 #include <arrow/array.h>
+#include <arrow/io/memory.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/json/from_string.h>
 #include <arrow/table.h>
@@ -10,7 +11,6 @@
 #include <variant>
 
 #include "evenhand/base/monitor.hpp"
-#include "evenhand/io/arrow/arrow_status.hpp"
 #include "evenhand/io/files.hpp"
 #include "evenhand/io/readstat/statistical_file.hpp"
 #include "io/reading.hpp"
@@ -128,7 +128,8 @@ std::optional<io::StatisticalTable> statistical(std::string_view content,
 
 std::shared_ptr<arrow::Table> arrow_table(const io::StatisticalTable& table) {
   const auto reader =
-      arrow::ipc::RecordBatchStreamReader::Open(io::arrow_file(*table.arrow_stream));
+      arrow::ipc::RecordBatchStreamReader::Open(std::make_shared<arrow::io::BufferReader>(
+          arrow::Buffer::FromString(table.arrow_stream->text(0, SIZE_MAX))));
   return (*reader)->ToTable().ValueOrDie();
 }
 

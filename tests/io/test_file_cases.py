@@ -61,14 +61,17 @@ def test_a_duration_in_a_sheet_is_no_date(style, tmp_path):
     assert groups(tmp_path / "book.xlsx") == {"36:00:00": 1, "2 days": 1, "-06:00:00": 1}
 
 
-def test_a_table_that_declares_its_totals_row(tmp_path):
-    rows = [["a", 1, 30], ["a", 0, 70], ["b", 1, 40], ["b", 0, 60]]
+@pytest.mark.parametrize("times", [1, 5000])
+def test_a_table_that_declares_its_totals_row(times, tmp_path):
+    rows = [["a", 1, 30], ["a", 0, 70], ["b", 1, 40], ["b", 0, 60]] * times
     columns = [{"header": "g", "total_string": "Ergebnis"}, {"header": "p", "total_string": "-"}]
-    columns += [{"header": "n", "total_function": "sum", "total_value": 200}]
+    columns += [{"header": "n", "total_function": "sum", "total_value": 200 * times}]
     with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
-        book.add_worksheet().add_table("B2:D7", {"data": rows, "columns": columns, "total_row": 1})
+        book.add_worksheet().add_table(
+            f"B2:D{len(rows) + 3}", {"data": rows, "columns": columns, "total_row": 1}
+        )
     audit = result("audit", tmp_path / "book.xlsx", group="g", prediction="p", count="n")
-    assert audit["overall"]["n"] == 200
+    assert audit["overall"]["n"] == 200 * times
     assert audit["rows"]["excluded"] == {"totals line": 1}
 
 

@@ -12,7 +12,7 @@ namespace evenhand::io {
 /// Appends the next piece of something unpacked to its argument, or returns false at the end.
 using PieceReader = std::function<bool(std::string&)>;
 
-/// A zip or tar file, such as a workbook. One entry is read at a time.
+/// A zip or tar file, such as a workbook. Opening an entry ends the reading of the one before.
 class Archive {
  public:
   /// It has no entries if the bytes are no archive.

@@ -35,6 +35,7 @@ T value_of(arrow::Result<T> result) {
   return std::move(result).ValueUnsafe();
 }
 
+/// Only for reading at an offset, since its position is shared with `bytes`.
 inline std::shared_ptr<arrow::io::RandomAccessFile> arrow_file(
     const Bytes& bytes, arrow::MemoryPool* pool = memory_pool()) {
   return value_of(

@@ -79,11 +79,10 @@ std::string as_tab_separated(std::string cell) {
 
 class SheetConverter {
  public:
-  SheetConverter(const Archive& archive, const CellReader& cells, const std::string& part,
-                 Merges merges)
+  SheetConverter(const Archive& archive, const CellReader& cells, TotalsRows totals, Merges merges)
       : archive_(archive),
         cells_(cells),
-        totals_(declared_totals(archive, part)),
+        totals_(std::move(totals)),
         merges_(std::move(merges)),
         out_(std::make_shared<Bytes>(archive.bytes().name())) {}
 
@@ -189,14 +188,15 @@ class SheetConverter {
 
 Text read_sheet(const Archive& archive, const std::string& part, const CellReader& cells,
                 bool head_only) {
+  const TotalsRows totals = declared_totals(archive, part);
   ElementRuns runs(archive, part, "sheetData", "row");
-  Text sheet = SheetConverter(archive, cells, part, {}).convert(runs, head_only);
+  Text sheet = SheetConverter(archive, cells, totals, {}).convert(runs, head_only);
   if (head_only) return sheet;
   // Merged ranges are listed after the rows, so a sheet that has them is read again.
   Merges merges = vertical_merges(runs.rest());
   if (merges.empty()) return sheet;
   ElementRuns again(archive, part, "sheetData", "row");
-  return SheetConverter(archive, cells, part, std::move(merges)).convert(again, false);
+  return SheetConverter(archive, cells, totals, std::move(merges)).convert(again, false);
 }
 
 }  // namespace evenhand::io

@@ -31,7 +31,8 @@ pugi::xml_document parse_xml(const Archive& archive, std::string& xml);
 pugi::xml_document read_part(const Archive& archive, const std::string& part);
 
 /// Cuts the children of one element of a large part into runs that can be parsed on their own, and
-/// so on every core. EXPAT
+/// so on every core. Expat, with handlers that did nothing, took 162 ms over a sheet of 100,000
+/// rows whose whole audit takes 102 ms this way on two cores.
 class ElementRuns {
  public:
   ElementRuns(const Archive& archive, const std::string& part, std::string_view parent,
