@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "evenhand/base/own_options.hpp"
 #include "evenhand/metrics/costs.hpp"
@@ -10,14 +11,28 @@
 
 namespace evenhand {
 
+/// A tolerance or a ratio for one group column, for one criterion, or for the two together.
+struct OwnLimit {
+  /// Empty stands for all.
+  std::string column;
+  std::string criterion;
+  double value = 0;
+
+  bool operator==(const OwnLimit&) const = default;
+};
+
 /// How to train and what to aim at. An optional or empty member was not given.
 struct MethodOptions {
   std::string method;
+  /// The first of the criteria, and the others that must hold as well.
   std::string criterion;
+  std::vector<std::string> further_criteria;
   double tolerance = 0.05;
   bool tolerance_given = false;
   /// Unset is the default ratio, and 0 is none.
   std::optional<double> ratio;
+  std::vector<OwnLimit> own_tolerances;
+  std::vector<OwnLimit> own_ratios;
   /// "helps" or "harms".
   std::string effect;
   int min_group = 30;
@@ -28,6 +43,10 @@ struct MethodOptions {
   std::optional<double> threshold;
   std::optional<Capacity> capacity;
   Costs costs;
+  /// "accuracy", "balanced_accuracy" or "recall". A study turns it into `costs`.
+  std::string objective;
+  /// The most that the false positive rate of everybody together may be.
+  std::optional<double> max_fpr;
 
   /// What the methods declare for themselves, and what the learners do.
   OwnOptions own;

@@ -155,6 +155,8 @@ struct StudyResult {
   std::optional<std::size_t> remedy_grouping;
   /// The learner's name; "own" for one that has none, and "none" for given scores.
   std::string learner;
+  /// The groupings for which a remedy must hold. The first is `remedy_grouping`.
+  std::vector<std::size_t> required_groupings;
 };
 
 /// What it takes to repeat a run.

@@ -24,6 +24,36 @@ Policy policy_of(const MethodOptions& options) {
           effect_named(options.effect), static_cast<double>(options.min_group)};
 }
 
+Policy policy_of(const MethodOptions& options, const std::vector<std::string>& columns,
+                 const Criterion& criterion) {
+  // A limit that names both comes before one that names either, and among equals the last.
+  const auto own = [&](const std::vector<OwnLimit>& limits) {
+    std::optional<double> found;
+    for (const bool names_both : {false, true}) {
+      for (const OwnLimit& limit : limits) {
+        const bool fits = (limit.column.empty() || columns == std::vector{limit.column}) &&
+                          (limit.criterion.empty() || limit.criterion == criterion.name);
+        if (fits && names_both == (!limit.column.empty() && !limit.criterion.empty()))
+          found = limit.value;
+      }
+    }
+    return found;
+  };
+  MethodOptions applied = options;
+  if (const auto tolerance = own(options.own_tolerances)) {
+    applied.tolerance = *tolerance;
+    applied.tolerance_given = true;
+  }
+  if (const auto ratio = own(options.own_ratios)) applied.ratio = ratio;
+  return policy_of(applied);
+}
+
+std::vector<const Criterion*> criteria_of(const MethodOptions& options) {
+  std::vector<const Criterion*> all = {&find_criterion(options.criterion)};
+  for (const std::string& name : options.further_criteria) all.push_back(&find_criterion(name));
+  return all;
+}
+
 Obstacle obstacle_to(const Method& method, const Dataset& dataset, const MethodOptions& options) {
   if (method.needs.groups && dataset.grouping.columns.empty()) return phrase("it needs {@group}");
   if (method.needs.groups && dataset.grouping.size() > limits::kRemedyGroups) {

@@ -94,6 +94,12 @@ void add_method(Method method);
 
 /// The limits that a gap is held to, and who is judged.
 Policy policy_of(const MethodOptions& options);
+/// The same for one criterion among the groups of these columns, with any limits of their own.
+Policy policy_of(const MethodOptions& options, const std::vector<std::string>& columns,
+                 const Criterion& criterion);
+
+/// All that must hold, the first one first.
+std::vector<const Criterion*> criteria_of(const MethodOptions& options);
 
 Obstacle obstacle_to(const Method& method, const Dataset& dataset, const MethodOptions& options);
 

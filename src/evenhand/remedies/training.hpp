@@ -21,6 +21,9 @@ struct Dataset {
   Cohort cohort;
   /// The groups that remedies act on; everybody is one group if there are none.
   Grouping grouping;
+  /// If a remedy must hold for each of several columns, their groups; `grouping` is then their
+  /// intersection.
+  std::vector<Grouping> column_groupings;
   /// From `number_people`.
   Buffer<std::int32_t> people;
   std::vector<std::string> features;

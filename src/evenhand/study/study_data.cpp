@@ -127,6 +127,14 @@ void choose_remedy_grouping(const Roles& roles, Population& everybody, StudyData
   Grouping& grouping = data.dataset.grouping;
   if (roles.groups.size() == 1) {
     grouping = everybody.groupings[0];
+  } else if (roles.groups.size() > 1 && roles.remedy_groups.empty()) {
+    grouping = everybody.groupings.back();
+    for (std::size_t at = 0; at < roles.groups.size(); ++at) {
+      data.dataset.column_groupings.push_back(everybody.groupings[at]);
+      data.required_groupings.push_back(at);
+    }
+    data.remedy_grouping = 0;
+    return;
   } else {
     grouping = group_by(data.dataset.cohort, roles.remedy_groups, Names(roles));
   }
@@ -135,6 +143,7 @@ void choose_remedy_grouping(const Roles& roles, Population& everybody, StudyData
     return std::ranges::is_permutation(each.columns, grouping.columns);
   });
   data.remedy_grouping = same - everybody.groupings.begin();
+  data.required_groupings = {*data.remedy_grouping};
   if (same == everybody.groupings.end()) everybody.groupings.push_back(grouping);
 }
 
@@ -171,7 +180,7 @@ MethodOptions StudyData::options_for(const Method& method) const {
 StudyResult StudyData::result() const {
   std::string learner(dataset.learner->name());
   if (learner.empty()) learner = dataset.traits().trains ? "own" : "none";
-  return {{train.rows, test.rows}, dataset.features, remedy_grouping, learner};
+  return {{train.rows, test.rows}, dataset.features, remedy_grouping, learner, required_groupings};
 }
 
 StudyData prepare_study(const Job& job, RunLog& log, const std::vector<const Method*>& named) {

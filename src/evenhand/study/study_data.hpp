@@ -16,6 +16,8 @@ struct StudyData {
   bool test_repeats_training = false;
   /// Where the grouping that remedies act on stands among the populations', if there is one.
   std::optional<std::size_t> remedy_grouping;
+  /// Those for which a remedy must hold: that one, and any other columns after it.
+  std::vector<std::size_t> required_groupings;
   AuditSettings settings;
   const Criterion* criterion = nullptr;
   /// The options as given, for no method in particular.

@@ -90,7 +90,8 @@ void add_column_options(OptionList& list) {
   list.add("group", "COL", kStudy, &Roles::groups,
            "A column of groups. With several, their intersection is covered too.");
   list.add("remedy-group", "COL", kTrain, &Roles::remedy_groups,
-           "The group columns whose intersection a remedy acts on. Needed with several.");
+           "The group columns whose intersection a remedy acts on. Without it, a remedy must hold "
+           "for each.");
   list.add("bands", "COL=21,25", kStudy, &Roles::bands,
            "Cuts a numeric group column; each edge starts a band.");
   list.add("names", "COL=0:a,1:b", kStudy, &Roles::names,
@@ -158,6 +159,12 @@ void add_decision_options(OptionList& list) {
   };
   list.add("trust", "COL", kAudit | kPredict, &Options::trusted,
            "A column that a model should score, though it looks unlike its training data.");
+  list.add("objective", "NAME", kTrain, &MethodOptions::objective,
+           "What to make best. Default: accuracy. recall needs a capacity or a limit on false "
+           "positives.",
+           {.choices = {"accuracy", "balanced_accuracy", "recall"}});
+  list.add("max-fpr", "X", kTrain, &MethodOptions::max_fpr,
+           "The most that the false positive rate of everybody may be.", {0, 1});
   list.add("explain", "", kPredict, &Options::explain,
            "Adds the three features that move each person's score most.");
 

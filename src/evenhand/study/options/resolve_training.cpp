@@ -45,12 +45,6 @@ void check_label(std::string_view command, const Options& options) {
 void check_groups(std::string_view asker, const Roles& roles) {
   if (roles.groups.empty())
     throw InputError("needs_option", "{} needs a column of groups: give {@group COL}.", asker);
-  if (roles.groups.size() > 1 && roles.remedy_groups.empty()) {
-    throw InputError("needs_option",
-                     "There are several group columns: {}. Say with {@remedy-group} which a remedy "
-                     "is to act on; give it more than once for their intersection.",
-                     quote_all(roles.groups));
-  }
 }
 
 // An option of a method that is not run would be ignored in silence.
