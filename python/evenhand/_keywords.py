@@ -74,6 +74,8 @@ class AuditOptions(_Judging, total=False):
 class _Training(_Judging, total=False):
     remedy_group: Column | None
     costs: Value | None
+    objective: Value | None
+    max_fpr: float | None
     method: Values | None
     test_size: float | None
     test: Data | None

@@ -33,7 +33,8 @@ std::string program_help() {
   for (const CommandSpec& command : commands())
     text += help_entry(command.name, command.question, 12);
   return text +
-         "\nDATA is a CSV, TSV, xlsx, Parquet, Feather or JSON Lines file, or - for standard "
+         "\nDATA is a CSV, TSV, xlsx, Parquet, Feather, JSON Lines, SPSS, Stata or SAS file,\na "
+         "folder of such parts, or - for standard "
          "input.\n"
          "evenhand COMMAND --help lists the options.\n";
 }

@@ -227,6 +227,12 @@ def test_the_parts_of_a_folder_share_one_decimal_mark(tmp_path):
     assert groups(folder, bands="g=2") == {"<2": 2}
 
 
+def test_a_folder_holds_one_format(tmp_path):
+    staff().to_parquet(tmp_path / "staff.parquet")
+    staff().to_csv(tmp_path / "staff.csv", index=False)
+    assert "differ in format" in refusal("audit", tmp_path, **AUDIT)
+
+
 def test_a_folder_where_one_part_has_an_index(clean, tmp_path):
     folder = tmp_path / "parts"
     folder.mkdir()

@@ -88,7 +88,7 @@ def spss(table, path):
 def folder(table, path):
     path.mkdir()
     table.slice(0, 1).to_pandas().to_csv(path / "part-0.csv", index=False)
-    pq.write_table(table.slice(1), path / "part-1.parquet")
+    table.slice(1).to_pandas().to_csv(path / "part-1.csv", index=False)
 
 
 WRITERS = {

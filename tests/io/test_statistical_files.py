@@ -260,3 +260,39 @@ def test_value_labels_name_the_groups_and_codes_still_find_them(write, tmp_path)
 
     run("fit", plain, categorical="grade", **options)
     assert run("predict", path, model=model).stdout == run("predict", plain, model=model).stdout
+
+
+def test_a_model_reads_an_export_as_the_file_that_trained_it(tmp_path):
+    codes = staff()[["sex", "share", "hired"]].assign(hours=[*range(30, 49), 999] * 3)
+    codes["children"] = [1, 2, 3, 4] * 15
+    path, model = tmp_path / "staff.sav", tmp_path / "model.json"
+    pyreadstat.write_sav(
+        codes.assign(share=100 * codes.share),
+        str(path),
+        missing_ranges={"hours": [{"lo": 997, "hi": 999}]},
+        variable_format={"share": "PCT5.1"},
+        variable_value_labels={
+            "hired": {0: "Rejected", 1: "Hired"},
+            "children": {1: "0", 2: "1", 3: "2", 4: "3 or more"},
+        },
+    )
+    run("fit", path, output=model, test_size=0, **ROLES)
+    export = save(tmp_path, codes.to_csv(index=False))
+    own, exported = (result("audit", each, model=model)["overall"] for each in (path, export))
+    assert exported["counts"] == own["counts"]
+    assert exported["metrics"]["brier"]["value"] == pytest.approx(own["metrics"]["brier"]["value"])
+    alone = save(tmp_path, codes.head(1).to_csv(index=False))
+    assert "codes or the value labels" in refusal("predict", alone, model=model)
+
+
+def test_the_parts_of_a_folder_need_the_same_labels(tmp_path):
+    def write(name, labels):
+        codes = pd.DataFrame({"g": [1, 2], "p": [0, 1]})
+        pyreadstat.write_sav(codes, str(tmp_path / name), variable_value_labels={"g": labels})
+
+    write("1.sav", {1: "Male", 2: "Female"})
+    write("2.sav", {1: "Male", 2: "Female"})
+    groups = result("audit", tmp_path, group="g", prediction="p")["groupings"][0]["groups"]
+    assert [(group["name"], group["n"]) for group in groups] == [("Male", 2), ("Female", 2)]
+    write("3.sav", {1: "Female", 2: "Male"})
+    assert "value labels of 'g' differ" in refusal("audit", tmp_path, group="g", prediction="p")

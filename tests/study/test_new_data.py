@@ -135,6 +135,49 @@ def test_no_person_is_taken_for_a_totals_line(word, save):
     assert len(scores(with_totals, model)) == 400
 
 
+@pytest.mark.parametrize(
+    "rows",
+    ["Good,1\nPoor,2\nAverage,3", "NA,30\n,40\nAverage,70", "Good,40\nAverage,40.2"],
+    ids=["a sum by chance", "no words above", "a mean by chance"],
+)
+def test_no_person_of_a_short_file_is_taken_for_a_totals_line(rows, save):
+    model = fit(save(lenders()), feature=["credit", "age"])
+    assert len(scores(save(f"credit,age\n{rows}\n"), model)) == rows.count("\n") + 1
+
+
+def test_a_line_of_means_is_no_person(save):
+    table = lenders()[["credit", "age", "y"]]
+    path = save(
+        table.to_csv(index=False) + f"Average,{table.age.mean():.1f},{table.y.mean():.2f}\n"
+    )
+    found = result("audit", path, group="credit", prediction="y")
+    assert found["rows"]["excluded"] == {"totals line": 1}
+
+
+def test_a_few_outsized_numbers_are_scored_and_noted(save):
+    table = lenders().assign(gain=[0, 0, 0, 500] * 100)
+    model = fit(save(table))
+    table.loc[:9, "age"], table["gain"] = 999, [10**7] + [0] * 399
+    notes = run("predict", save(table), model=model).stderr
+    assert "10 rows have a value of 'age'" in notes and "1 row has a value of 'gain'" in notes
+
+
+def test_one_persons_many_rows_show_in_no_model_or_report(save, tmp_path):
+    table = lenders().assign(id=range(400))
+    table.loc[:39, ["id", "age"]] = 0, 99999
+    model = fit(save(table), id="id", feature="age", test_size=0, report=tmp_path / "report.md")
+    assert json.loads(model.read_text())["training"]["histograms"][0]["magnitudes"]["high"] == 128
+    assert "99999" not in (tmp_path / "report.md").read_text()
+
+
+def test_a_missing_number_as_the_file_spells_it(save):
+    table = lenders()
+    table.loc[:39, "ratio"] = -9.5
+    for typed in ("ratio=-9,5", "ratio=-9.5"):
+        found = result("explore", save(table, sep=";", decimal=","), missing=typed)
+        assert found["overall"]["missing"]["ratio"]["value"] == pytest.approx(0.1)
+
+
 def test_words_among_numbers(save):
     table = lenders().astype({"ratio": object, "share": object})
     blank = table.copy()
@@ -189,11 +232,14 @@ def test_codes_that_are_equal_as_numbers_stay_apart(save, tmp_path):
 
 
 def test_a_category_is_found_with_or_without_closing_zeros(save):
-    table = lenders().assign(load=[0.5, 0.75] * 200)
+    table = lenders().assign(load=[0.5, 0.75] * 199 + [0.3, 0.3])
     model = fit(save(table), feature="load", categorical="load")
     assert scores(save(table, float_format="%.2f"), model) == scores(save(table), model)
     kept = result("explore", save(table, float_format="%.2f"), only="load=0.5")
-    assert kept["rows"]["used"] == 200
+    assert kept["rows"]["used"] == 199
+    options = {"group": "load", "prediction": "y", "names": "load=0.5:half", "reference": "0.5"}
+    audit = result("audit", save(table, float_format="%.2f"), **options)
+    assert "half" in [group["name"] for group in audit["groupings"][0]["groups"]]
 
 
 def test_an_id_draws_the_same_however_it_is_written(save):

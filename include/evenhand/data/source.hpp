@@ -59,6 +59,8 @@ struct ValueLabels {
   std::map<std::string, std::string> by_code;
   /// Whether every value in the column has one, so that it holds categories.
   bool complete = false;
+  /// The codes that it declares to be missing, and that a scan therefore never delivers.
+  std::vector<std::string> missing;
 };
 
 /// A table that can be read any number of times, a batch at a time.

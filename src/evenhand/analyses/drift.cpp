@@ -165,14 +165,16 @@ TrainingProfile profile_training(const Model& model, const Subset& subset,
       numeric.push_back(&subset.cohort().input(input.name));
   }
   if (model.scorer->reads_given_scores()) numeric.push_back(&subset.cohort().score);
-  const Rows rows = take(subset.rows(), spread_sample(subset.rows().size(), kRowsProfiled));
+  const Rows sample = spread_sample(subset.rows().size(), kRowsProfiled);
+  const Rows rows = take(subset.rows(), sample);
+  const Buffer<std::int32_t> persons = take(population.persons, sample);
   const RowWeights row_weights = subset.cohort().row_weights.take(rows);
   profile.histograms.resize(numeric.size());
   parallel_for(numeric.size(), [&](std::size_t at) {
     profile.histograms[at] =
         make_histogram(*numeric[at], rows, row_weights, min_cell / profile.people);
     profile.histograms[at].magnitudes =
-        learn_magnitudes(take(numeric[at]->numbers, rows), numeric[at]->style, min_cell);
+        learn_magnitudes(take(numeric[at]->numbers, rows), persons, numeric[at]->style, min_cell);
   });
   for (const Column* column : numeric) profile.style.add(column->style);
   for (const Column& column : subset.cohort().groups) profile.style.add(column.style);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "evenhand/base/text.hpp"
 
@@ -20,7 +21,7 @@ bool is_customary(double number) {
 
 }  // namespace
 
-std::optional<Message> note_stand_in(const Column& column) {
+std::optional<Message> note_stand_in(const Column& column, const Identifiers& ids) {
   constexpr std::size_t kSampled = 4096;
   constexpr double kLeastShare = 0.01;
   constexpr std::size_t kLeastRows = 3;
@@ -44,12 +45,16 @@ std::optional<Message> note_stand_in(const Column& column) {
     if (high - low <= kWidestCodes && std::abs(end) <= kWidestCodes) continue;
     if (!far_off && !lone_negative) continue;
     const std::size_t rows = std::ranges::count(column.numbers, end);
+    std::set<std::string> persons;
+    for (std::size_t row = 0; row < ids.size(); ++row) {
+      if (column.numbers[row] == end) persons.insert(ids.key(row));
+    }
     return Message("stand_in_number",
                    "Column {} holds {} in {} rows, apart from its other values. If that means that "
                    "there is no value, give {@missing} {}.",
                    quote(column.name), number_text(end), count_text(rows),
                    quote(column.name + "=" + number_text(end)))
-        .rests_on(rows);
+        .rests_on(persons.empty() ? rows : persons.size());
   }
   return std::nullopt;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 namespace evenhand {
 namespace {
@@ -13,10 +14,17 @@ bool has_size(double number) { return std::abs(number) > 0; }
 
 }  // namespace
 
-Magnitudes learn_magnitudes(Values numbers, const NumberStyle& style, double min_cell) {
+Magnitudes learn_magnitudes(Values numbers, Codes persons, const NumberStyle& style,
+                            double min_cell) {
+  // Each person's largest.
   std::vector<double> sizes;
-  for (const double number : numbers) {
-    if (has_size(number)) sizes.push_back(std::abs(number));
+  std::unordered_map<std::int32_t, std::size_t> places;
+  for (std::size_t row = 0; row < numbers.size(); ++row) {
+    if (!has_size(numbers[row])) continue;
+    const std::size_t at =
+        persons.empty() ? sizes.size() : places.emplace(persons[row], sizes.size()).first->second;
+    if (at == sizes.size()) sizes.push_back(0);
+    sizes[at] = std::max(sizes[at], std::abs(numbers[row]));
   }
   const auto few = static_cast<std::size_t>(std::max(min_cell, 1.0));
   if (sizes.size() < 2 * few) return {.percent = style.percent};
@@ -29,8 +37,15 @@ Magnitudes learn_magnitudes(Values numbers, const NumberStyle& style, double min
   return {std::min(low, middle / kFar), middle, 2 * power_at(sizes.size() - few), style.percent};
 }
 
+double count_outsized(const Column& column, const Magnitudes& trained) {
+  if (trained.high == 0) return 0;
+  return std::ranges::count_if(column.numbers,
+                               [most = 2 * trained.high](double x) { return std::abs(x) > most; });
+}
+
 void MagnitudeCounts::add(const MagnitudeCounts& more) {
   all += more.all;
+  zeros += more.zeros;
   too_small += more.too_small;
   too_large += more.too_large;
   far_too_large += more.far_too_large;
@@ -50,6 +65,7 @@ MagnitudeCounts count_magnitudes(const Column& column, const Magnitudes& trained
   if (trained.high == 0 && limit == 0) return counts;
   const std::size_t step = style.mixed ? 1 : column.size() / kSampled + 1;
   for (std::size_t row = 0; row < column.size(); row += step) {
+    counts.zeros += column.numbers[row] == 0;
     if (!has_size(column.numbers[row])) continue;
     const double size = std::abs(column.numbers[row]);
     const bool too_large = size > 2 * high;
@@ -69,8 +85,12 @@ Units compare_units(const MagnitudeCounts& counts) {
   const auto is_plain = [&](double count) {
     return counts.all >= kRowsToTell && count >= kNearlyAll * counts.all;
   };
-  if (counts.stray > 0 || 2 * counts.wrong_sign > counts.all) return Units::percent_sign;
-  if (is_plain(counts.too_large) || 2 * counts.far_too_large > counts.all) return Units::larger;
+  // Among many zeros, one or two numbers are just unusual people.
+  const auto is_most = [&](double count) {
+    return 2 * count > counts.all && (count >= 3 || count > counts.zeros);
+  };
+  if (counts.stray > 0 || is_most(counts.wrong_sign)) return Units::percent_sign;
+  if (is_plain(counts.too_large) || is_most(counts.far_too_large)) return Units::larger;
   return is_plain(counts.too_small) ? Units::smaller : Units::alike;
 }
 

@@ -17,11 +17,14 @@ struct Magnitudes {
   bool percent = false;
 };
 
-Magnitudes learn_magnitudes(Values numbers, const NumberStyle& style, double min_cell);
+/// `persons` is empty unless some have several rows.
+Magnitudes learn_magnitudes(Values numbers, Codes persons, const NumberStyle& style,
+                            double min_cell);
 
 /// Counts of a later column's numbers, zeros aside, which can be added up over batches.
 struct MagnitudeCounts {
   double all = 0;
+  double zeros = 0;
   double too_small = 0;
   double too_large = 0;
   double far_too_large = 0;
@@ -32,6 +35,9 @@ struct MagnitudeCounts {
 
   void add(const MagnitudeCounts& more);
 };
+
+/// How many of all the rows are well beyond any usual size, as 999 is for an age.
+double count_outsized(const Column& column, const Magnitudes& trained);
 
 /// `limit` is a size that no training row can have reached, or 0 if none is known.
 MagnitudeCounts count_magnitudes(const Column& column, const Magnitudes& trained, double limit);

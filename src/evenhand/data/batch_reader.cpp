@@ -41,12 +41,16 @@ bool holds_a_word(const Column& column, const Source& source) {
   });
 }
 
-void blank_out(Column& column, const std::string& value) {
+void blank_out(Column& column, const std::string& value, const Source& source) {
+  // As it is typed anywhere, or else as the file spells it.
+  const auto number = plain_number(value) ? plain_number(value) : source.number(value);
   if (column.numeric) {
-    if (const auto number = plain_number(value_key(value)))
-      std::ranges::replace(column.numbers, *number, kMissing);
-  } else if (const auto code = find_level(column.levels, value)) {
-    column.levels[*code] = {};
+    if (number) std::ranges::replace(column.numbers, *number, kMissing);
+    return;
+  }
+  if (const auto code = find_level(column.levels, value)) column.levels[*code] = {};
+  for (Level& level : column.levels) {
+    if (number && level.code.empty() && source.number(level.text) == number) level = {};
   }
 }
 
@@ -206,7 +210,7 @@ void BatchReader::convert_all(Batch& batch) const {
     const Slot& slot = slots_[at];
     Column& column = batch.columns[at];
     column.name = slot.name;
-    for (const std::string& value : slot.missing) blank_out(column, value);
+    for (const std::string& value : slot.missing) blank_out(column, value, source_);
     if (slot.use == Use::input && slot.kind == Input::Kind::numbers &&
         holds_a_word(column, source_))
       with_words.emplace_back(column, source_);

@@ -9,6 +9,7 @@
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/parallel.hpp"
 #include "evenhand/base/text.hpp"
+#include "evenhand/data/spelling.hpp"
 
 namespace evenhand {
 namespace {
@@ -74,6 +75,11 @@ Meanings binary_meanings(const std::string& columns, const std::vector<Level>& v
   for (const Level& level : values) {
     if (meanings.contains(code_of(level))) meanings.emplace(level.key, meanings.at(code_of(level)));
   }
+  const auto is_known = [&](const Level& level) { return meanings.contains(level.key); };
+  for (std::size_t side = std::ranges::all_of(values, is_known) ? known.size() : 0;
+       side < known.size(); ++side) {
+    for (const auto& code : known[side].codes) meanings[code] = static_cast<int>(side);
+  }
   // A table in which everyone has one outcome cannot show the other, so it need not occur.
   const bool lone_value_is_clear =
       values.size() == 1 && (find_level(values, join(roles.positive, "")) ||
@@ -82,7 +88,10 @@ Meanings binary_meanings(const std::string& columns, const std::vector<Level>& v
   for (const int side : {0, 1}) {
     const char* option = side == 1 ? "positive" : "negative";
     for (const auto& text : side == 1 ? roles.positive : roles.negative) {
-      const auto found = find_level(values, text);
+      auto found = find_level(values, text);
+      for (std::size_t at = 0; !found && at < values.size(); ++at) {
+        if (plain_key(values[at].key) == plain_key(text)) found = at;  // as 1.5 and 1.50
+      }
       const std::string key = found ? values[*found].key : value_key(text);
       if (!found && !meanings.contains(key) && !lone_value_is_clear &&
           !(all_bits && is_bit({text, key}))) {
@@ -130,6 +139,9 @@ Classes describe_sides(const Meanings& meanings, const std::vector<Level>& value
     parts.reserve(members.size());
     for (const Level& level : members) parts.push_back(names.in_prose(column, level));
     classes[side] = {level_texts(members), join(parts, " or ")};
+    for (const Level& level : members) {
+      if (!level.code.empty()) classes[side].codes.push_back(level.code);
+    }
   }
   return classes;
 }

@@ -15,6 +15,8 @@ struct Class {
   std::vector<std::string> values;
   /// For prose, after `--names`.
   std::string name;
+  /// Those of the values that are value labels.
+  std::vector<std::string> codes;
 
   /// What `predict` writes for this outcome.
   std::string text() const;

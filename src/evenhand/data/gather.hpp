@@ -29,7 +29,7 @@ struct Gathered {
 
 /// Reads the usable rows of `source`, then those of `second` if there is one, and accounts for
 /// all others. `roles` is resolved. What an inferred input is follows from its cells in `source`,
-/// as docs/input.md says.
+/// as docs/values.md says.
 Gathered gather(Source& source, Source* second, const Roles& roles, GatherPlan plan);
 
 /// Adds what a source has skipped or noticed, once it has been scanned.

@@ -96,6 +96,12 @@ const std::string* Names::given_name(const std::string& column, const Level& lev
   auto found = given->second.find(level.key);
   if (found == given->second.end() && !level.code.empty()) found = given->second.find(level.code);
 
+  for (auto entry = given->second.begin();
+       found == given->second.end() && entry != given->second.end() &&
+       level.key.find('.') != std::string::npos;
+       ++entry) {
+    if (plain_key(entry->first) == plain_key(level.key)) found = entry;  // as 0.5 and 0.50
+  }
   return found == given->second.end() ? nullptr : &found->second;
 }
 
@@ -313,19 +319,26 @@ std::vector<std::int32_t> match_groups(const std::vector<Group>& known,
                                        const std::vector<Group>& groups) {
   std::map<std::vector<std::string>, std::int32_t> positions;
   for (const Group& group : known) positions.emplace(keys_of(group), positions.size());
-  std::vector<LevelFinder> finders;
-  for (std::size_t at = 0; !known.empty() && at < known[0].values.size(); ++at) {
+  const auto values_at = [](const std::vector<Group>& all, std::size_t at) {
     std::vector<Level> levels;
-    levels.reserve(known.size());
-    for (const Group& group : known) levels.push_back(group.values[at]);
-    finders.emplace_back(levels, true);
-  }
+    levels.reserve(all.size());
+    for (const Group& group : all) levels.push_back(group.values[at]);
+    return levels;
+  };
+  // For each column and each of `groups`, a known group with the same value.
+  std::vector<std::vector<std::int32_t>> holders;
+  const std::size_t columns = known.empty() || groups.empty()
+                                  ? 0
+                                  : std::min(known[0].values.size(), groups[0].values.size());
+  holders.reserve(columns);
+  for (std::size_t at = 0; at < columns; ++at)
+    holders.push_back(LevelFinder(values_at(known, at)).find(values_at(groups, at), "of groups"));
   std::vector<std::int32_t> matched;
   for (const Group& group : groups) {
     std::vector<std::string> keys = keys_of(group);
-    for (std::size_t at = 0; at < std::min(keys.size(), finders.size()); ++at) {
-      const std::int32_t holder = finders[at].find(group.values[at]);
-      if (holder >= 0) keys[at] = known[holder].values[at].key;
+    for (std::size_t at = 0; at < columns; ++at) {
+      if (const std::int32_t holder = holders[at][matched.size()]; holder >= 0)
+        keys[at] = known[holder].values[at].key;
     }
     const auto found = positions.find(keys);
     matched.push_back(found == positions.end() ? static_cast<std::int32_t>(known.size())
@@ -348,6 +361,11 @@ std::int32_t find_group(const std::vector<Group>& groups, std::string_view text,
     found =
         std::ranges::find(groups, fold(text), [](const Group& group) { return fold(group.name); });
   }
+  const auto is_alike = [&](const Group& group) {
+    return group.values.size() == 1 && plain_key(group.values[0].key) == plain_key(text);
+  };
+  if (found == groups.end() && std::ranges::count_if(groups, is_alike) == 1)
+    found = std::ranges::find_if(groups, is_alike);
   if (found != groups.end()) return static_cast<std::int32_t>(found - groups.begin());
   std::vector<std::string> choices;
   choices.reserve(groups.size());

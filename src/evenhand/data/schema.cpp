@@ -10,19 +10,14 @@ bool Feature::pools_rare() const { return !levels.empty() && levels.back().key =
 
 Schema::Schema(std::vector<Feature> features) : features_(std::move(features)) {
   for (const Feature& feature : features_)
-    finders_.push_back(std::make_shared<LevelFinder>(feature.levels, !feature.hides_rare));
+    finders_.push_back(std::make_shared<LevelFinder>(feature.levels));
 }
 
 std::vector<std::int32_t> Schema::match_levels(std::size_t feature, const Column& column) const {
   const Feature& known = features_[feature];
-  const auto otherwise =
-      static_cast<std::int32_t>(known.pools_rare() ? known.levels.size() - 1 : -1);
-  std::vector<std::int32_t> matched;
-  matched.reserve(column.levels.size());
-  for (const Level& level : column.levels) {
-    const std::int32_t position = finders_[feature]->find(level);
-    matched.push_back(position < 0 ? otherwise : position);
-  }
+  std::vector<std::int32_t> matched = finders_[feature]->find(column.levels, known.name);
+  if (known.pools_rare())
+    std::ranges::replace(matched, -1, static_cast<std::int32_t>(known.levels.size()) - 1);
   return matched;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "evenhand/base/error.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/data/temporal.hpp"
 
@@ -40,6 +41,11 @@ std::string word_key(std::string_view text, std::optional<double> number) {
   if (!zeros.empty() && key.find_first_not_of("0123456789") == key.rfind('.') && !is_digits(key))
     key += zeros;
   return key;
+}
+
+std::string loose_key(const Level& level) {
+  if (const auto temporal = parse_temporal(level.text)) return temporal->text();
+  return is_code_with_e(level.key) ? level.key : plain_key(level.key);
 }
 
 }  // namespace
@@ -86,7 +92,7 @@ std::string Identifiers::key(std::size_t row) const {
   return number_text(*number);
 }
 
-LevelFinder::LevelFinder(const std::vector<Level>& levels, bool complete) : complete_(complete) {
+LevelFinder::LevelFinder(const std::vector<Level>& levels) {
   for (std::size_t at = 0; at < levels.size(); ++at) {
     const Level& level = levels[at];
     by_key_.emplace(level.key, at);
@@ -99,24 +105,36 @@ LevelFinder::LevelFinder(const std::vector<Level>& levels, bool complete) : comp
   }
 }
 
-std::string LevelFinder::loose_key(const Level& level) const {
-  if (const auto temporal = parse_temporal(level.text)) return temporal->text();
-  return complete_ && !is_code_with_e(level.key) ? plain_key(level.key) : level.key;
-}
-
-std::int32_t LevelFinder::find(const Level& level) const {
+std::vector<std::int32_t> LevelFinder::find(const std::vector<Level>& levels,
+                                            const std::string& column) const {
   const auto among = [](const Positions& positions, const std::string& key) {
     const auto found = positions.find(key);
     return found == positions.end() ? -1 : found->second;
   };
-  std::int32_t position = among(by_key_, level.key);
-  if (position < 0) position = among(by_loose_key_, loose_key(level));
-  // Two labels that differ are two values, though they have one code.
-  if (position < 0 && level.code.empty()) position = among(labelled_by_code_, level.key);
-  if (position < 0 && !level.code.empty()) position = among(unlabelled_by_key_, level.code);
-  // A batch may be too short to show that `NA` in its column means "missing".
-  if (position < 0 && means_missing(level.text)) position = among(by_key_, "");
-  return position;
+  std::vector<std::int32_t> as_values;
+  std::vector<std::int32_t> as_codes;
+  bool shows_values = false;
+  bool shows_codes = false;
+  for (const Level& level : levels) {
+    std::int32_t value = among(by_key_, level.key);
+    if (value < 0) value = among(by_loose_key_, loose_key(level));
+    // Two labels that differ are two values, though they have one code.
+    if (value < 0 && !level.code.empty()) value = among(unlabelled_by_key_, level.code);
+    // A batch may be too short to show that `NA` in its column means "missing".
+    if (value < 0 && means_missing(level.text)) value = among(by_key_, "");
+    const std::int32_t code = level.code.empty() ? among(labelled_by_code_, level.key) : -1;
+    shows_values = shows_values || (value >= 0 && code < 0 && !means_missing(level.text));
+    shows_codes = shows_codes || (code >= 0 && value < 0);
+    as_values.push_back(value < 0 ? code : value);
+    as_codes.push_back(code < 0 ? value : code);
+  }
+  if (as_values == as_codes || shows_values != shows_codes)
+    return shows_codes ? as_codes : as_values;
+  throw InputError(
+      "ambiguous_value",
+      "Column {} may hold either the codes or the value labels that it had in training, "
+      "since some labels are numbers too. Give a file that has its value labels.",
+      quote(column));
 }
 
 }  // namespace evenhand

@@ -22,18 +22,15 @@ std::string plain_key(std::string_view text, std::optional<double> number = std:
 /// otherwise: a date in another form, `0.50` for `0.5`, or a code for its label.
 class LevelFinder {
  public:
-  /// `complete` says that training saw no other values. Otherwise `1.10` may be a code of its own.
-  LevelFinder(const std::vector<Level>& levels, bool complete);
+  explicit LevelFinder(const std::vector<Level>& levels);
 
-  /// The position of the level that stands for `level`, or -1.
-  std::int32_t find(const Level& level) const;
+  /// For each of a column's levels, the position of the one that stands for it, or -1. Throws if
+  /// they could be either labels or codes, as with the labels 0, 1, 2 for the codes 1, 2, 3.
+  std::vector<std::int32_t> find(const std::vector<Level>& levels, const std::string& column) const;
 
  private:
   using Positions = std::unordered_map<std::string, std::int32_t>;
 
-  std::string loose_key(const Level& level) const;
-
-  bool complete_;
   Positions by_key_;
   Positions by_loose_key_;
   Positions labelled_by_code_;

@@ -25,9 +25,14 @@ std::string as_argument(const std::string& word) {
 Message advice_for(const std::vector<CellCensus>& columns, bool training) {
   std::set<std::string> offered;
   std::vector<std::string> coded;
+  std::vector<std::string> labelled;
   Message options;
   for (const CellCensus& column : columns) {
     if (training && column.may_hold_codes()) coded.push_back(column.name);
+    if (!training && column.words > column.numbers && column.some_words.size() > 2) {
+      labelled.push_back(column.name);
+      continue;
+    }
     if (column.some_words.size() > kMostStandIns) continue;
     for (const std::string& word : column.some_words) {
       // `65+` or `12 kg` says something of the number, which would be lost.
@@ -41,6 +46,10 @@ Message advice_for(const std::vector<CellCensus>& columns, bool training) {
     advice = phrase("If that means that there is no value, give{}. Otherwise correct such cells.",
                     options);
   }
+  if (!labelled.empty())
+    return phrase(
+        "Training had numbers in {}: are these the labels of their codes? Export the codes.",
+        quote_all(labelled));
   if (coded.empty()) return advice;
   return phrase("{} If the numbers in {} are codes, use {@categorical}.", advice, quote_all(coded));
 }
@@ -111,7 +120,7 @@ RowError stray_words(std::vector<CellCensus> columns, bool training) {
   }
   Message others;
   if (columns.size() > 1 || first.some_words.size() > 1)
-    others = phrase(" Among its numbers, {}.", join(listed, "; "));
+    others = phrase(" In place of numbers, {}.", join(listed, "; "));
   return {first.first_word_row,
           {"bad_number", "{} in column {} is not a number.{} {}", quote(first.some_words.front()),
            quote(first.name), others, advice_for(columns, training)}};

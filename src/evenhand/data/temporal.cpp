@@ -48,14 +48,19 @@ class TemporalReader {
     return part;
   }
 
-  /// Such as `9:30` or `36:00:00.5`.
+  /// Such as `9:30`, `3:00 PM` or `36:00:00.5`.
   Nanoseconds clock() {
-    const Nanoseconds hours = digits() * kHour;
+    const std::int64_t hours = digits();
     require(take(":"));
-    const Nanoseconds minutes = sixtieths() * kMinute;
-    if (!take(":")) return hours + minutes;
-    const Nanoseconds seconds = sixtieths() * kSecond;
-    return hours + minutes + seconds + fraction();
+    Nanoseconds rest = sixtieths() * kMinute;
+    if (take(":")) {
+      rest += sixtieths() * kSecond;
+      rest += fraction();
+    }
+    const bool afternoon = take(" PM");
+    if (!afternoon && !take(" AM")) return hours * kHour + rest;
+    require(hours <= 12);
+    return (hours % 12 + (afternoon ? 12 : 0)) * kHour + rest;
   }
 
   /// How far the zone is ahead of UTC.

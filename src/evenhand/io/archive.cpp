@@ -126,7 +126,9 @@ SharedBytes Archive::only_file() const {
            name.ends_with(".DS_Store");
   });
   if (files.size() == 1) return spooled(*bytes_, open(files.front()));
-  throw InputError("bad_file", "{} must hold one file, and holds {}. Unpack the one with the data.",
+  throw InputError("bad_file",
+                   "{} must hold one file, and holds {}. Unpack it, and give the file with the "
+                   "data, or the folder if all are parts of one table.",
                    bytes_->name(), files.empty() ? "none" : quote_all(files));
 }
 

@@ -24,13 +24,18 @@ struct PartFile {
 
 // Delta, Hudi, Spark's streams and Iceberg keep stale files, and a log of those that count.
 void refuse_logged_table(const fs::path& folder) {
-  for (const char* log :
-       {"_delta_log", ".hoodie", "_spark_metadata", "metadata/version-hint.text"}) {
-    if (std::error_code ignored; !fs::exists(folder / log, ignored)) continue;
+  std::error_code ignored;
+  std::vector<fs::path> logs = {folder / "_delta_log", folder / ".hoodie",
+                                folder / "_spark_metadata"};
+  for (const auto& entry : fs::directory_iterator(folder / "metadata", ignored)) {
+    if (entry.path().string().ends_with(".metadata.json")) logs.push_back(entry.path());
+  }
+  for (const fs::path& log : logs) {
+    if (!fs::exists(log, ignored)) continue;
     throw InputError("bad_file",
                      "{} is a versioned table, whose files may hold stale rows: only its {} says "
                      "which count. Export its current rows to Parquet.",
-                     folder.string(), log);
+                     folder.string(), log.filename().string());
   }
 }
 
@@ -67,7 +72,14 @@ class FolderSource : public TableSource {
  public:
   FolderSource(const InputFile& input, std::vector<PartFile> parts)
       : TableSource(input), parts_(std::move(parts)) {
-    header_ = Header(columns_of(*open_part(0), 0), input.name);
+    first_ = open_part(0);
+    header_ = Header(columns_of(*first_, 0), input.name);
+    // A stray file, such as a README, should get the blame before any column does.
+    require_alike(*open_part(parts_.size() - 1), parts_.size() - 1);
+  }
+
+  const ValueLabels* labels(std::size_t column) const override {
+    return labels_in(*first_, header_.names[column]);
   }
 
   std::string locate(std::size_t row) override {
@@ -121,23 +133,36 @@ class FolderSource : public TableSource {
     return notation;
   }
 
-  void require_same_columns(const Source& part, std::size_t at) const {
+  static const ValueLabels* labels_in(const Source& part, const std::string& name) {
+    const std::size_t column = std::ranges::find(part.names(), name) - part.names().begin();
+    return column < part.names().size() ? part.labels(column) : nullptr;
+  }
+
+  void require_alike(const TableSource& part, std::size_t at) const {
+    const auto refuse = [&](const Message& reason) {
+      throw InputError("bad_file", "{} and {} are not parts of one table: {}.", parts_[0].path,
+                       parts_[at].path, reason);
+    };
+    if (part.form() != first_->form()) refuse(phrase("they differ in format or separator"));
     std::map<std::string, int> holders;
     for (const auto& name : columns_of(part, at)) ++holders[name];
     for (const auto& name : header_.names) ++holders[name];
     for (const auto& [name, count] : holders) {
-      if (count == 2) continue;
-      throw InputError("bad_file",
-                       "{} and {} are not parts of one table: only one has column {}. If they "
-                       "start with data, give {@no-header}.",
-                       parts_[0].path, parts_[at].path, quote(name));
+      if (count != 2)
+        refuse(phrase("only one has column {}. If they start with data, give {@no-header}",
+                      quote(name)));
+      const ValueLabels* own = labels_in(part, name);
+      const ValueLabels* usual = labels_in(*first_, name);
+      if ((own != nullptr) != (usual != nullptr) ||
+          (own != nullptr && own->by_code != usual->by_code))
+        refuse(phrase("the value labels of {} differ", quote(name)));
     }
   }
 
   std::shared_ptr<PartScan> start(std::size_t at, const Request& request, const Deliver& deliver) {
     auto scan =
         std::make_shared<PartScan>(PartScan{open_part(at), {.as_stored = request.as_stored}});
-    require_same_columns(*scan->source, at);
+    require_alike(*scan->source, at);
     const std::vector<std::string>& own = scan->source->names();
     const auto place = [&](std::size_t column) -> std::size_t {
       return std::ranges::find(own, header_.names[column]) - own.begin();
@@ -175,7 +200,7 @@ class FolderSource : public TableSource {
     starts_.push_back(delivered_);
     const SourceFacts more = part.facts();
     facts_.skipped.insert(facts_.skipped.end(), more.skipped.begin(), more.skipped.end());
-    facts_.notes.insert(facts_.notes.end(), more.notes.begin(), more.notes.end());
+    if (facts_.notes.empty()) facts_.notes = more.notes;  // those of one part stand for all
   }
 
   std::function<OrderedTask()> tasks(const Request& request, const Deliver& deliver) override {
@@ -194,6 +219,7 @@ class FolderSource : public TableSource {
   }
 
   std::vector<PartFile> parts_;
+  std::unique_ptr<TableSource> first_;
   /// The first row of each part that the scan has reached.
   std::vector<std::size_t> starts_;
   SourceFacts facts_{input_.name};

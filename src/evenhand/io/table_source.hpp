@@ -5,6 +5,8 @@
 #include "evenhand/io/cells.hpp"
 #include "evenhand/io/open.hpp"
 
+#include <typeinfo>
+
 namespace evenhand::io {
 
 struct InputFile {
@@ -48,6 +50,9 @@ class TableSource : public Source {
   virtual std::function<OrderedTask()> tasks(const Request& request, const Deliver& deliver) = 0;
   /// By default that of a format which stores numbers as numbers.
   virtual Notation find_notation() const { return typed_notation(given_mark_, usual_); }
+
+  /// Differs between sources that write numbers in ways of their own.
+  virtual std::string form() const { return typeid(*this).name(); }
 
   InputFile input_;
   Header header_;

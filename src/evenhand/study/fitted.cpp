@@ -22,6 +22,20 @@ Options options_to_fit(const Job& job, const MethodOptions& fitted) {
   return options;
 }
 
+// With the codes that the training file declares missing, since an export of it holds them.
+std::vector<std::string> missing_values(const Job& job, const Model& model) {
+  std::vector<std::string> texts = job.roles().missing;
+  std::vector<std::string> columns = job.roles().groups;
+  columns.push_back(job.roles().label);
+  for (const Input& input : model.inputs()) columns.push_back(input.name);
+  for (const std::string& name : columns) {
+    const ValueLabels* labels = job.data().labels(find_column(job.data().names(), name, {}));
+    if (labels == nullptr) continue;
+    for (const std::string& code : labels->missing) texts.push_back(name + "=" + code);
+  }
+  return texts;
+}
+
 std::vector<std::string_view> fitted_names(const StudyData& data, const MethodOptions& options) {
   std::vector<std::string_view> names = {"threshold", "capacity"};
   for (const OwnOption& own : find_method(options.method).options) names.push_back(own.name);
@@ -83,7 +97,7 @@ std::shared_ptr<const SavedModel> save_model(const Job& job, Evaluator& evaluato
                              .names = roles.names,
                              .unknown = roles.unknown,
                              .protect = roles.protect,
-                             .missing = roles.missing,
+                             .missing = missing_values(job, model),
                              .weight = roles.weight,
                              .count = roles.count,
                              .id = roles.id,

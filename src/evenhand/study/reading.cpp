@@ -85,7 +85,7 @@ std::vector<std::string> usable_features(RunLog& log, const Cohort& cohort,
                        quote(input.name))
                    .about_nobody());
     }
-    if (auto note = column.numeric ? note_stand_in(column) : std::nullopt)
+    if (auto note = column.numeric ? note_stand_in(column, cohort.ids) : std::nullopt)
       log.note(std::move(*note));
     usable.push_back(input.name);
   }

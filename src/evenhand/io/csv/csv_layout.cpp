@@ -229,7 +229,12 @@ class FirstLines {
       if (!below.empty() && 4 * below.size() < rows_.size() - row) above_answers.insert(cell);
     }
     above_answers.insert(above_numbers.begin(), above_numbers.end());
-    return !above_numbers.empty() && above_answers.size() >= 2;
+    const auto is_question = [](std::string_view cell) {
+      return cell.find_first_of("?{") != std::string_view::npos || cell.ends_with("Response") ||
+             std::ranges::count(cell, ' ') >= 2;
+    };
+    return !above_numbers.empty() && above_answers.size() >= 2 &&
+           std::ranges::any_of(above_answers, is_question);
   }
 
   // R's write.table puts each row's number, in quotes, in a column that the header leaves out.

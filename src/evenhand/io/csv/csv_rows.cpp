@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "evenhand/base/text.hpp"
 #include "evenhand/io/limits.hpp"
@@ -22,24 +23,24 @@ bool is_totals_word(std::string_view cell) {
   return std::ranges::count(kWords, word) > 0;
 }
 
-// Whether the cell is the sum of those above it, which may be only the last of many.
-bool sums_up(std::string_view cell, const Cells& above, char mark) {
-  double sum = 0;
-  double largest = 0;
-  double count = 0;
-  for (const auto each : above) {
-    const double number = read_number(each, mark).value_or(kMissing);
-    if (std::isnan(number)) continue;
-    sum += number;
-    largest = std::max(largest, std::abs(number));
-    ++count;
-  }
+// Whether the cell is the sum or the mean of those above it, which may be only the last of many.
+// Either may be rounded. A mean shows only as a fraction below whole numbers.
+bool sums_up(std::string_view cell, const Cells& above, char mark, bool as_mean) {
+  std::vector<double> numbers;
+  for (const auto each : above) numbers.push_back(read_number(each, mark).value_or(kMissing));
+  std::erase_if(numbers, [](double x) { return std::isnan(x); });
+  if (numbers.size() < 2) return false;
+  const double sum = std::accumulate(numbers.begin(), numbers.end(), 0.0);
   const double number = read_number(cell, mark).value_or(kMissing);
-  const auto is_near = [&](double exact) {
-    return std::abs(number - exact) <= 0.01 * std::abs(exact);
-  };  // it may be rounded
+  const auto is_whole = [](double x) { return x == std::floor(x); };
+  if (as_mean)
+    return !is_whole(number) && std::ranges::all_of(numbers, is_whole) &&
+           std::abs(number * numbers.size() - sum) <= 0.1 * std::abs(sum);
+  const double largest =
+      std::abs(std::ranges::max(numbers, {}, [](double x) { return std::abs(x); }));
   return std::abs(number) > largest &&
-         (is_near(sum) || (count >= 10 && number > std::max(sum / 2, 2 * largest)));
+         (std::abs(number - sum) <= 0.01 * std::abs(sum) ||
+          (numbers.size() >= 10 && number > std::max(sum / 2, 2 * largest)));
 }
 
 }  // namespace
@@ -49,6 +50,7 @@ void Omissions::operator+=(const Omissions& more) {
   repeated_headers += more.repeated_headers;
   totals += more.totals;
   footnotes += more.footnotes;
+  like_totals += more.like_totals;
 }
 
 DataRows::DataRows(const Text& text, const CsvLayout& layout, const Chunk& chunk, std::size_t start)
@@ -173,6 +175,7 @@ std::size_t DataRows::drop_footer() {
       body = row;
     }
   }
+  omissions_.like_totals = pending.totals;
   if (body < grid_.rows()) {
     dropped_.resize(body, false);
     dropped_.resize(grid_.rows(), true);
@@ -199,15 +202,21 @@ DataRows::Totals DataRows::judge_totals(const Cells& cells, std::size_t row) con
   if (row == 0 ||
       std::ranges::any_of(distinct.texts(), [&](auto cell) { return fold(cell) == key; }))
     return Totals::no;
-  if (filled_cells(above) > 0 && std::ranges::all_of(distinct.texts(), is_any_number))
+  if (std::ranges::all_of(distinct.texts(), is_any_number) &&
+      !std::ranges::all_of(distinct.texts(), means_missing))
     return Totals::surely;
+  const bool as_mean = key.starts_with("average") || key.starts_with("mean");
+  std::size_t sums = 0;
   for (std::size_t place = 0; place < cells.size(); ++place) {
     if (is_blank_cell(cells[place])) continue;
+    if (cells[place].starts_with('=')) return Totals::surely;
     read_above(place);
-    if (cells[place].starts_with('=') || sums_up(cells[place], above, '.') ||
-        sums_up(cells[place], above, ','))
-      return Totals::surely;
+    sums +=
+        sums_up(cells[place], above, '.', as_mean) || sums_up(cells[place], above, ',', as_mean);
   }
+  // Beside sums there may be rates, and beside a person's id or income that is a sum, other
+  // numbers.
+  if (sums > 0 && (as_mean || 2 * sums + 1 >= filled_cells(cells))) return Totals::surely;
   return Totals::perhaps;
 }
 

@@ -13,6 +13,8 @@ struct Omissions {
   std::size_t repeated_headers = 0;
   std::size_t totals = 0;
   std::size_t footnotes = 0;
+  /// Not passed over: last rows that hold a word such as "Total", and no sums.
+  std::size_t like_totals = 0;
 
   void operator+=(const Omissions& more);
 };

@@ -48,10 +48,20 @@ class CsvSource : public TableSource {
     };
     note(layout_.titles, "", "above the table in");
     note(omissions_.empty_rows, "empty ", "in");
+    if (omissions_.like_totals > 0) {
+      facts.notes.push_back(
+          Message("like_totals",
+                  "A last row of {} has a word such as Total or Average but no clear sums, and is "
+                  "read as a person. If it is not one, remove it.",
+                  input_.name)
+              .about_nobody());
+    }
     return facts;
   }
 
  private:
+  std::string form() const override { return {layout_.dialect.separator, text_.sheet ? 's' : 't'}; }
+
   std::size_t chunk_size() const {
     return std::clamp(layout_.width * 1024, kMebibyte, 4 * kMebibyte);
   }

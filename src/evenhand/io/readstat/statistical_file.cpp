@@ -1,6 +1,7 @@
 #include "evenhand/io/readstat/statistical_file.hpp"
 
 #include <cmath>
+#include <set>
 
 #include "evenhand/base/text.hpp"
 #include "evenhand/io/cells.hpp"
@@ -61,6 +62,7 @@ class StatisticalReader {
     std::vector<std::string> out_of_range;
     for (Variable& variable : variables_) {
       labels.push_back(std::move(variable.labels).finish());
+      labels.back().missing.assign(variable.missing.begin(), variable.missing.end());
       if (variable.out_of_range) out_of_range.push_back(variable.name);
     }
     if (!out_of_range.empty()) {
@@ -88,6 +90,9 @@ class StatisticalReader {
     /// Where it starts in a row of Stata.
     std::size_t offset;
     bool out_of_range = false;
+    /// SPSS stores 45% as 45.
+    bool percent = false;
+    std::set<std::string> missing;
   };
 
   void begin(const readstat_metadata_t& metadata) {
@@ -110,6 +115,11 @@ class StatisticalReader {
     const auto time = text ? std::nullopt : time_format(file_, variable.format);
     variables_.push_back({name, type_to_spool(variable.type, time), time,
                           sets_.labels_for(variable, time ? "" : set, *decode_), row_width_});
+    variables_.back().percent = file_.is_spss() && format_name(variable.format) == "PCT";
+    for (int at = 0; at < readstat_variable_get_missing_ranges_count(&variable); ++at) {
+      note_missing(variables_.back(), readstat_variable_get_missing_range_lo(&variable, at));
+      note_missing(variables_.back(), readstat_variable_get_missing_range_hi(&variable, at));
+    }
     spool_.add_column(name, variables_.back().type);
     // ReadStat counts a closing zero for Stata's text, and nothing for a reference to a long one.
     row_width_ += !text ? width : (width == 0 ? kReferenceSize : width - 1);
@@ -119,10 +129,26 @@ class StatisticalReader {
     }
   }
 
+  // The ends of each declared range, and the codes inside it that occur.
+  void note_missing(Variable& variable, const readstat_value_t& value) {
+    constexpr std::size_t kMostCodes = 20;
+    if (variable.time || variable.missing.size() >= kMostCodes) return;
+    if (readstat_value_type(value) == READSTAT_TYPE_STRING) {
+      if (const char* text = readstat_string_value(value))
+        variable.missing.emplace(trim((*decode_)(text)));
+    } else if (const double code = readstat_double_value(value);
+               code == std::floor(code) && std::abs(code) < 1e15) {
+      variable.missing.insert(number_text(code));
+    }
+  }
+
   void add_value(readstat_variable_t& given, const readstat_value_t& value) {
     if (std::cmp_not_equal(given.index, spool_.column())) throw file_.damaged();
     Variable& variable = variables_.at(spool_.column());
-    if (readstat_value_is_missing(value, &given) != 0) return spool_.add_null();
+    if (readstat_value_is_missing(value, &given) != 0) {
+      if (readstat_value_is_defined_missing(value, &given) != 0) note_missing(variable, value);
+      return spool_.add_null();
+    }
     if (given.type == READSTAT_TYPE_STRING) {
       return add_text(variable, readstat_string_value(value), given.storage_width);
     }
@@ -130,7 +156,8 @@ class StatisticalReader {
     if (std::isnan(number)) return spool_.add_null();
     if (variable.time) return add_time(variable, number);
     variable.labels.see(number);
-    if (variable.type == RowSpool::Type::float64) return spool_.add_number(number);
+    if (variable.type == RowSpool::Type::float64)
+      return spool_.add_number(variable.percent ? number / 100 : number);
     if (variable.type == RowSpool::Type::float32) return spool_.add_number(value.v.float_value);
     spool_.add_number(readstat_int32_value(value));
   }

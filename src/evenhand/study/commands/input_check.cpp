@@ -43,8 +43,8 @@ void count_categories(const Schema& schema, std::size_t at, const Column& column
 // Whether it is too unlikely that just these people all have rare values, or none.
 bool is_wholly_unseen(const Feature& feature, const InputCounts::OfColumn& counts, double rows) {
   constexpr double kTooUnlikely = 1e-3;
-  // New categories do turn up, so one person is never refused for having one.
-  constexpr double kNewCategory = 0.02;
+  // New categories do turn up, so one or two people are never refused for having one.
+  constexpr double kNewCategory = 0.05;
   // And values go missing together, so that takes ten people.
   constexpr double kNoValue = 0.5;
   if (counts.empty == rows) return counts.unseen == rows && std::pow(kNoValue, rows) < kTooUnlikely;
@@ -106,11 +106,11 @@ void refuse_unlike_columns(const SavedModel& saved, const InputCounts& counts, C
     }
   }
   if (faults.empty()) return;
-  throw InputError(
-      other_units ? "other_units" : "unseen_column",
-      "{}Write the values as they were in training, or fit the model again. If they are "
-      "right as they stand, give {@trust COL}.",
-      faults);
+  throw InputError(other_units ? "other_units" : "unseen_column",
+                   "{}Write the values as they were in training, or fit the model again, if need "
+                   "be without the column. If they are "
+                   "right as they stand, give {@trust COL}.",
+                   faults);
 }
 
 std::string rows_have(double count) {
@@ -143,7 +143,11 @@ Message unseen_note(const Feature& feature, double count) {
         .about_nobody();
   }
   Message scored = phrase("that feature adds nothing to their score");
-  if (feature.hides_rare) scored = phrase("such values are scored as the commonest one");
+  if (feature.hides_rare) {
+    const Level& commonest =
+        feature.levels[std::ranges::max_element(feature.shares) - feature.shares.begin()];
+    scored = phrase("such values are scored as the commonest one, {}", quote(commonest.text));
+  }
   if (feature.pools_rare()) scored = phrase("such values are scored alike");
   return Message("unseen_category", "{} a value of {} that training {}; {}.", rows_have(count),
                  quote(feature.name),
@@ -161,6 +165,7 @@ void InputCounts::add(const InputCounts& more) {
     column.empty += other.empty;
     column.unseen += other.unseen;
     column.known += other.known;
+    column.outsized += other.outsized;
     column.magnitudes.add(other.magnitudes);
   }
 }
@@ -187,6 +192,7 @@ InputCounts count_inputs(const SavedModel& saved, const Cohort& batch) {
   for (const auto& trained : saved.profile.histograms) {
     const Column& column =
         trained.name == saved.roles.score ? batch.score : batch.input(trained.name);
+    counts.columns[trained.name].outsized = count_outsized(column, trained.magnitudes);
     counts.columns[trained.name].magnitudes =
         count_magnitudes(column, trained.magnitudes, limits[trained.name]);
   }
@@ -200,6 +206,14 @@ Notes check_inputs(const SavedModel& saved, const InputCounts& counts, Command c
   refuse_unlike_columns(saved, counts, command, options.trusted);
   for (const auto& [name, column] : counts.columns) {
     if (column.unseen > 0) notes.push_back(unseen_note(*feature_named(saved, name), column.unseen));
+    const Feature* feature = feature_named(saved, name);
+    if (column.outsized == 0 || (feature != nullptr && was_constant(*feature))) continue;
+    notes.push_back(
+        Message("outsized_numbers",
+                "{} a value of {} that is over twice as large as nearly all in training. Check its "
+                "units; if it is a code for no value, give {@missing}.",
+                rows_have(column.outsized), quote(name))
+            .rests_on(column.outsized));
   }
   return notes;
 }

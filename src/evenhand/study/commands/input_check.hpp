@@ -17,6 +17,7 @@ struct InputCounts {
     double unseen = 0;
     /// Rows with a category that training knows by name.
     double known = 0;
+    double outsized = 0;
     MagnitudeCounts magnitudes;
   };
 

@@ -209,7 +209,8 @@ SavedModel read_saved_model(const Json& json, std::shared_ptr<const Scorer> scor
   model.hides_many = json.value("hides_many", false);
   model.group_columns = columns.at("remedy_groups").get<std::vector<std::string>>();
   for (const Json& each : stored_list(json, "outcomes"))
-    saved.classes.push_back({each.at("values"), each.at("name")});
+    saved.classes.push_back(
+        {each.at("values"), each.at("name"), each.value("codes", std::vector<std::string>())});
   expect(saved.classes.size() == (model.task == Task::binary ? 2 : 0),
          "its outcomes do not fit its task");
   model.groups = read_groups(json, model.group_columns.size());

@@ -159,8 +159,10 @@ std::string model_text(const SavedModel& saved, bool without_scorer) {
   json["hides_groups"] = model.hides_groups;
   json["hides_many"] = model.hides_many;
   json["outcomes"] = Json::array();
-  for (const Class& each : saved.classes)
+  for (const Class& each : saved.classes) {
     json["outcomes"].push_back({{"values", each.values}, {"name", each.name}});
+    if (!each.codes.empty()) json["outcomes"].back()["codes"] = each.codes;
+  }
   json["groups"] = stored_groups(model.groups);
   store_pipeline(json, model, without_scorer);
   json["rule"] = stored_rule(model.rule);
