@@ -96,9 +96,10 @@ class _Training(_Judging, total=False):
     flip_column: Name | None
     flip_quantile: float | None
     bound: float | None
+    aim: float | None
+    exact: bool | None
     certify: bool | None
     randomize: bool | None
-    exact: bool | None
     floor: float | None
 
 

@@ -55,6 +55,9 @@ struct ModelResult {
     bool certified = false;
     /// The groups that were too small to be held to it.
     std::vector<GroupId> exempt;
+    bool cross_fitted = false;
+    /// Whether it stands for all the limits of a policy, of which it names the first.
+    bool all_limits = false;
   };
   struct Term {
     std::string name;
@@ -81,6 +84,9 @@ struct ModelResult {
   std::vector<GroupCuts> thresholds;
   std::optional<Flip> flip;
   std::optional<Promise> promise;
+  /// For a rule that gives each person a bar of their own: the AUC with which that bar tells a
+  /// group.
+  double adjustment_auc = kNoFigure;
 
   std::vector<Term> main_terms;
   /// One set for all; or one for each group, by its values.

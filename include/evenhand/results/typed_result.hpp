@@ -50,11 +50,20 @@ struct CandidateResult : MethodResult {
 };
 
 struct Recommendation {
-  enum class Status { no_remedy_needed, remedy, none_meets_bound, too_little_data };
+  enum class Status { no_remedy_needed, remedy, none_meets_bound, too_little_data, keep_baseline };
+  /// Why there was nothing to choose from, if there was not.
+  enum class Obstacle { none, baseline_is_constant, no_remedy_applies };
 
   std::optional<std::string> method;
   Status status = Status::too_little_data;
   Message reason;
+  /// Whether every cross-validated interval is inside its limits, and the held-out rows do not
+  /// object.
+  bool confirmed = false;
+  bool held_out_exceeds = false;
+  /// The best remedy of the other kind, with or without the group; for `too_little_data`, the best.
+  std::optional<std::string> alternative;
+  Obstacle obstacle = Obstacle::none;
 };
 
 struct CompareResult {

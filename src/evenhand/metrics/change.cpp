@@ -87,7 +87,9 @@ bool levels_down(const Criterion& criterion, const GroupingAudit& baseline,
     harm |= gain(group) < -kRoundoff &&
             std::ranges::count(before.left_out, group, &LeftOut::group) == 0;
   const bool lower_is_worst = *rise_is_gain != lead.of_complement;
-  return harm && gain(lower_is_worst ? lead.lower : lead.higher) <= kRoundoff;
+  const double worst_gains = gain(lower_is_worst ? lead.lower : lead.higher);
+  const double closed = worst_gains - gain(lower_is_worst ? lead.higher : lead.lower);
+  return harm && (worst_gains <= kRoundoff || worst_gains < closed / 4);
 }
 
 }  // namespace evenhand

@@ -27,9 +27,14 @@ double mean_error(const Population& population, Values decisions, const Costs& c
 Interval added_error(const Population& population, Values baseline, Values decisions,
                      const Costs& costs, double confidence);
 
-/// Whether the gap narrowed only by harm: some group is served worse on the criterion's metric,
-/// and the group that was served worst is no better off. Only groups that the gap covers count, and
-/// it is false where the metric has no direction.
+/// Whether a rule is useful: it keeps half of the baseline's lead, in error, over a trivial rule.
+inline bool keeps_lead(double error, double baseline, double trivial) {
+  return error < trivial && 2 * (trivial - error) >= trivial - baseline;
+}
+
+/// Whether the gap narrowed mostly by harm: some group is served worse on the criterion's metric,
+/// and the group that was served worst gains under a quarter of what is closed. Only groups that
+/// the gap covers count, and it is false where the metric has no direction.
 bool levels_down(const Criterion& criterion, const GroupingAudit& baseline,
                  const GroupingAudit& remedy, Effect effect);
 

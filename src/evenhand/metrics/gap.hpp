@@ -73,6 +73,8 @@ struct Gap {
   double value() const { return widest.estimate.interval.value; }
   /// Whether the estimates are inside the limits.
   bool meets_limits() const;
+  /// How much of the leeway the estimates take up: 0 for equal groups, and 1 at the nearer limit.
+  double share_of_limits() const;
   /// Makes it inconclusive for this reason, whatever its intervals show.
   void withhold_verdict(std::string reason);
 };

@@ -27,6 +27,13 @@ bool Gap::meets_limits() const {
   return value() <= tolerance && (!ratio || ratio->interval.value >= ratio_limit - kRoundoff);
 }
 
+double Gap::share_of_limits() const {
+  if (std::isnan(value())) return kInfinity;
+  const double share = value() == 0 ? 0 : value() / tolerance;
+  if (!ratio || ratio_limit == 0 || !(ratio->interval.value < 1)) return share;
+  return std::max(share, (1 - ratio->interval.value) / (1 - ratio_limit));
+}
+
 void Gap::withhold_verdict(std::string reason) {
   verdict = Verdict::inconclusive;
   caveat = std::move(reason);

@@ -5,6 +5,7 @@
 
 #include "evenhand/base/message.hpp"
 #include "evenhand/data/groups.hpp"
+#include "evenhand/models/adjustment.hpp"
 #include "evenhand/models/rule.hpp"
 #include "evenhand/models/scorer.hpp"
 
@@ -24,7 +25,7 @@ struct Repair {
   std::vector<QuantileMap> by_group;
 };
 
-/// A bound that the model's gap meets on its training rows.
+/// A bound that the model's gap was fitted to meet.
 struct Promise {
   std::string criterion;
   double bound = 0;
@@ -32,9 +33,14 @@ struct Promise {
   double certified = 0;
   /// For each of the model's groups, whether it was large enough to be held to the bound.
   std::vector<bool> counted;
+  /// Whether it was met on scores from models that had not seen the rows, or else on the model's
+  /// own.
+  bool cross_fitted = false;
+  /// Whether it stands for all the limits of a policy, of which it names the first.
+  bool all_limits = false;
 };
 
-/// The one pipeline: repair, shift, score, decide. A remedy fills in some of its steps.
+/// The one pipeline: repair, shift, score, adjust, decide. A remedy fills in some of its steps.
 /// Wherever groups are numbered, one past the last stands for a group that training did not see.
 struct Model {
   Task task = Task::binary;
@@ -51,6 +57,8 @@ struct Model {
   std::shared_ptr<const Matrix> shift;
   /// Null only until the model is trained.
   std::shared_ptr<const Scorer> scorer;
+  /// It changes who is selected, and leaves the scores as they are.
+  std::optional<Adjustment> adjustment;
   DecisionRule rule;
   std::optional<Promise> promise;
 
@@ -67,7 +75,9 @@ struct Model {
   std::vector<Input> inputs() const;
 
   /// False if it only cuts given scores, which then owe nothing to its training rows.
-  bool is_fitted_to_rows() const { return !scorer->reads_given_scores() || rule.reads_groups(); }
+  bool is_fitted_to_rows() const {
+    return !scorer->reads_given_scores() || rule.reads_groups() || adjustment;
+  }
 
   ScorerContext context() const { return {task, schema, groups.size(), shift}; }
 };

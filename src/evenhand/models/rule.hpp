@@ -36,6 +36,8 @@ struct RuleInputs {
   Values scores;
   Buffer<std::int32_t> groups;
   Buffer<double> flip_values;
+  /// Holds `scores`, if they are not the model's own.
+  Buffer<double> adjusted;
 };
 
 /// How scores become decisions.

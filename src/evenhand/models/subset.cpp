@@ -37,7 +37,7 @@ std::vector<Column> Subset::repaired_inputs(const Model& model) const {
   return inputs;
 }
 
-FeatureTable Subset::features_for(const Model& model) {
+FeatureTable Subset::features_for(const Model& model) const {
   const bool repaired = !model.repairs.empty();
   if (!repaired && (!unrepaired_ || unrepaired_->schema() != model.schema)) {
     const std::shared_ptr<const std::vector<Column>> unowned(std::shared_ptr<void>(),
@@ -53,6 +53,11 @@ FeatureTable Subset::features_for(const Model& model) {
 RuleInputs Subset::rule_inputs(const Model& model, Values scores) const {
   const DecisionRule& rule = model.rule;
   RuleInputs inputs{scores};
+  if (model.adjustment) {
+    inputs.adjusted = model.adjustment->margins(scores, features_for(model));
+    for (double& margin : inputs.adjusted) margin += rule.threshold;
+    inputs.scores = inputs.adjusted;
+  }
   if (rule.reads_groups()) inputs.groups = groups_for(model);
   if (rule.flip) inputs.flip_values = take(cohort_->input(rule.flip->column).numbers, rows());
   return inputs;

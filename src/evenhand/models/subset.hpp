@@ -27,7 +27,7 @@ class Subset {
   /// These rows' inputs after the model's repairs.
   std::vector<Column> repaired_inputs(const Model& model) const;
   /// What the model's scorer gets to see of these rows.
-  FeatureTable features_for(const Model& model);
+  FeatureTable features_for(const Model& model) const;
 
   Buffer<double> score(const Model& model) { return model.scorer->score(features_for(model)); }
   /// The expected share of each row that is selected; for regression, the scores themselves.
@@ -42,7 +42,7 @@ class Subset {
   const Grouping* grouping_;
   std::shared_ptr<const Rows> rows_;
   RowWeights row_weights_;
-  std::optional<FeatureTable> unrepaired_;
+  mutable std::optional<FeatureTable> unrepaired_;
 };
 
 }  // namespace evenhand

@@ -70,13 +70,18 @@ std::optional<double> difference_for_ratio(const std::vector<Confusion>& groups,
   return needed;
 }
 
+bool meets_all_limits(const Training& training, const MethodOptions& options) {
+  return find_method(options.method).meets_all_limits(training.dataset(), options);
+}
+
 // A bound is on the difference. Unless one is given, it is the tolerance, tightened until the
 // model meets the ratio as well.
 void settle_bound(Training& training, MethodOptions& options) {
   constexpr int kMostTries = 8;
   // The rates move as the bound tightens, so each try aims a little inside what the last needed.
   constexpr double kTightening = 0.9;
-  if (bound_options(options).bound || options.ratio == 0.0) return;
+  if (bound_options(options).bound || options.ratio == 0.0 || meets_all_limits(training, options))
+    return;
   if (!options.tolerance_applies()) options.own.edit<BoundOptions>().bound = 1;
   const Method& method = find_method(options.method);
   for (int tries = 0; tries < kMostTries; ++tries) {
@@ -96,6 +101,10 @@ void settle_bound(Training& training, MethodOptions& options) {
 
 // The gap on new people is the training gap plus noise, so a tighter bound may serve better.
 std::vector<MethodOptions> bound_variants(Training& training, const MethodOptions& options) {
+  if (meets_all_limits(training, options)) {
+    if (bound_options(options).bound) return {options};
+    return vary(options, &BoundOptions::aim, {0.8, 0.5, 0.25, 0.1});
+  }
   MethodOptions settled = with_learner_tuned(find_method(options.method), training, options);
   try {
     settle_bound(training, settled);
@@ -117,13 +126,26 @@ std::vector<double> bound_path(Training& training, const MethodOptions& options,
 
 }  // namespace
 
+MethodOptions without_limits(MethodOptions options) {
+  options.own.edit<BoundOptions>().bound.reset();
+  options.own.edit<BoundOptions>().aim.reset();
+  return options;
+}
+
 Method with_bound(Method method) {
   method.options.insert(
       method.options.begin(),
-      own_option("bound", "X", &BoundOptions::bound,
-                 "thresholds, constrained: the difference allowed on training rows; unless tuned, "
-                 "what the limits need.",
-                 {0, 1}));
+      {own_option(
+           "bound", "X", &BoundOptions::bound,
+           "thresholds, constrained: the difference allowed; unless tuned, what the limits need.",
+           {0, 1}),
+       own_option("aim", "F", &BoundOptions::aim,
+                  "constrained, and thresholds under several limits: the share of each limit to "
+                  "aim at. Default: one standard error inside it.",
+                  {0, 1}),
+       own_option("exact", "", &BoundOptions::exact,
+                  "thresholds, constrained: the best on the training rows, with no smoothing or "
+                  "cross-fitting.")});
   method.settle = settle_bound;
   method.needs.binary_label = true;
   method.variants = bound_variants;
@@ -147,28 +169,30 @@ Obstacle bound_obstacle(const Dataset& dataset, const MethodOptions& options) {
   return std::nullopt;
 }
 
-void make_promise(Model& model, Training& training, const MethodOptions& options) {
-  Promise promise{options.criterion, training_bound(options)};
+std::vector<bool> counted_groups(const Training& training, const Grouping& grouping,
+                                 const Criterion& criterion, const MethodOptions& options,
+                                 Notes& notes) {
+  std::vector<bool> counted;
   std::vector<std::string> small;
   std::vector<std::string> unknown;
   const Outcomes none;
+  const double min_cell = training.privacy().min_cell;
   for (const Slice& slice :
-       Slicer(training.population(), none).slices(training.groups(), training.group_count())) {
-    const std::size_t number = promise.counted.size();
-    const Group& group = training.group(number);
-    bool large = !training.is_small(number);
-    for (const Rate& rate : find_criterion(options.criterion).rates)
+       Slicer(training.population(), none).slices(grouping.codes, grouping.size())) {
+    const Group& group = grouping.groups[counted.size()];
+    bool large = slice.people() >= min_cell;
+    for (const Rate& rate : criterion.rates)
       large = large && reaches(slice.people_in(denominator(rate)), options.min_group);
-    promise.counted.push_back(large && !group.unknown);
-    if (!promise.counted.back()) (group.unknown ? unknown : small).push_back(group.name);
+    counted.push_back(large && !group.unknown);
+    if (!counted.back()) (group.unknown ? unknown : small).push_back(group.name);
   }
   std::ranges::sort(small);
   const Message why = phrase("{} {} fewer than {} training people in the rate's denominator",
                              GroupNames{small}, small.size() == 1 ? "has" : "have",
                              std::max<double>(options.min_group, training.privacy().min_cell));
-  if (std::ranges::count(promise.counted, true) < 2 && small.empty())
+  if (std::ranges::count(counted, true) < 2 && small.empty())
     throw Refusal(Message("one_group", "A bound needs two groups that are known.").about_nobody());
-  if (std::ranges::count(promise.counted, true) < 2) {
+  if (std::ranges::count(counted, true) < 2) {
     throw Refusal(Message("groups_too_small",
                           "A bound needs two groups that are large enough, and {}. Add data, merge "
                           "groups, or lower {@min-group}{}.",
@@ -179,20 +203,25 @@ void make_promise(Model& model, Training& training, const MethodOptions& options
                       .about_nobody());
   }
   if (!small.empty()) {
-    model.notes.push_back(
-        Message("groups_not_covered",
-                "{}: {}. They get the common rule, and the bound does not cover them.",
-                options.method, why)
-            .about_nobody());
+    add_note(notes, Message("groups_not_covered",
+                            "{}: {}. They get the common rule, and the bound does not cover them.",
+                            options.method, why)
+                        .about_nobody());
   }
   if (!unknown.empty()) {
-    model.notes.push_back(Message("groups_not_covered",
-                                  "{}: people of unknown group, {}, get the common rule, and the "
-                                  "bound does not cover them.",
-                                  options.method, GroupNames{unknown})
-                              .about_nobody());
+    add_note(notes, Message("groups_not_covered",
+                            "{}: people of unknown group, {}, get the common rule, and the "
+                            "bound does not cover them.",
+                            options.method, GroupNames{unknown})
+                        .about_nobody());
   }
-  model.promise = std::move(promise);
+  return counted;
+}
+
+void make_promise(Model& model, Training& training, const MethodOptions& options) {
+  model.promise = {options.criterion, training_bound(options), 0,
+                   counted_groups(training, training.population().groupings[0],
+                                  find_criterion(options.criterion), options, model.notes)};
 }
 
 double gap_noise(const Training& training, const Promise& promise) {
@@ -227,6 +256,8 @@ double gap_among(const std::vector<Confusion>& groups, const std::vector<bool>& 
 std::vector<Confusion> training_tallies(Training& training, const Model& model,
                                         const MethodOptions& options) {
   const DecisionRule& rule = model.rule;
+  if (model.promise && model.promise->cross_fitted)
+    return training.tally(training.subset().decide(model, training.cross_fitted_scores(options)));
   if (!training.shares_baseline_scores(model) || rule.group_cuts.empty() || rule.capacity ||
       rule.randomized()) {
     return training.tally(training.outcomes(model, options).decisions);

@@ -10,8 +10,10 @@
 namespace evenhand {
 
 struct BoundOptions {
-  /// The gap that may be left on the training rows.
+  /// The gap that may be left.
   std::optional<double> bound;
+  /// The share of each limit to aim at, where `Demands` sees to them.
+  std::optional<double> aim;
 
   /// Whether to take the best on the training rows, with no smoothing or cross-fitting.
   bool exact = false;
@@ -32,15 +34,23 @@ inline double training_bound(const MethodOptions& options) {
   return bound_options(options).bound.value_or(options.tolerance);
 }
 
+/// The options on which a method's work depends before it looks at the limits.
+MethodOptions without_limits(MethodOptions options);
+
 /// Completes such a method with the bound as its strength, its tuning and its Price of Fairness.
 Method with_bound(Method method);
 
 /// Why no bound on this criterion can be met by choosing decisions, if none can.
 Obstacle bound_obstacle(const Dataset& dataset, const MethodOptions& options);
 
-/// Gives `model` its promise. People of unknown group stay out of it, as do groups with fewer than
-/// `min_group` people in a rate's denominator, and the model's notes name them. Refuses if fewer
-/// than two are left.
+/// Which groups of the training rows a bound on the criterion covers. People of unknown group stay
+/// out of it, as do groups with fewer than `min_group` people in a rate's denominator, and `notes`
+/// names them. Refuses if fewer than two are left.
+std::vector<bool> counted_groups(const Training& training, const Grouping& grouping,
+                                 const Criterion& criterion, const MethodOptions& options,
+                                 Notes& notes);
+
+/// Gives `model` its promise, for those groups.
 void make_promise(Model& model, Training& training, const MethodOptions& options);
 
 /// About the standard error of a gap between the two largest counted groups.
@@ -50,7 +60,8 @@ double gap_noise(const Training& training, const Promise& promise);
 double gap_among(const std::vector<Confusion>& groups, const std::vector<bool>& counted,
                  const Criterion& criterion);
 
-/// The weights in the model's confusion tables on the training rows.
+/// The weights in the model's confusion tables on the training rows, cross-fitted if its promise
+/// is.
 std::vector<Confusion> training_tallies(Training& training, const Model& model,
                                         const MethodOptions& options);
 

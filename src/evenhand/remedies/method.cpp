@@ -94,7 +94,9 @@ Model fit_method(const Method& method, Training& training, const MethodOptions& 
                                   quote(feature.name), training.dataset().min_cell)
                               .about_nobody());
   }
-  if (model.promise) check_promise(training, model, options);
+  if (!model.promise && !training.shares_baseline_scores(model))
+    training.limit_false_positives(model, options);
+  if (model.promise && !model.promise->all_limits) check_promise(training, model, options);
   return model;
 }
 

@@ -36,6 +36,7 @@ struct Needs {
   bool binary_label = false;
   /// False if it can post-process somebody else's scores.
   bool training = true;
+  bool features_beside_scores = false;
 };
 
 /// Why a method does not apply, as a `phrase` such as "it needs a numeric feature".
@@ -72,6 +73,9 @@ struct Method {
   double (*held_out_penalty)(const Model&, Subset&, const MethodOptions&) = nullptr;
   /// For a method whose scorer is its own, with the method's name as its kind: as `Learner::load`.
   std::shared_ptr<const Scorer> (*load)(const Json&, const ScorerContext&) = nullptr;
+  /// For a method that meets a bound: whether it does so through `Demands`, which sees to every
+  /// limit.
+  bool (*meets_all_limits)(const Dataset&, const MethodOptions&) = nullptr;
   /// A method that makes up people is recommended only to a user who named it.
   bool invents_people = false;
   /// Whether it sees to a certificate and a floor itself; see `BoundOptions`.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "evenhand/base/error.hpp"
+#include "evenhand/base/parallel.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/data/learn_schema.hpp"
 #include "evenhand/stats/quantiles.hpp"
@@ -54,6 +55,24 @@ struct KeptFolds {
   }
 
   std::deque<Fold> folds;
+};
+
+struct CrossFit {
+  using Key = MethodOptions;
+
+  CrossFit(Training& training, const MethodOptions& options) : scores(training.size()) {
+    std::deque<Fold>& folds = training.folds(options);
+    parallel_for(
+        folds.size(),
+        [&](std::size_t at) {
+          Fold& fold = folds[at];
+          const Buffer<double> held = fold.held_out.score(fold.training.baseline(options));
+          for (std::size_t i = 0; i < held.size(); ++i) scores[fold.positions[i]] = held[i];
+        },
+        training.dataset().traits().thread_safe);
+  }
+
+  Buffer<double> scores;
 };
 
 void require_two_outcomes(const Dataset& dataset, Values labels) {
@@ -123,9 +142,14 @@ const std::shared_ptr<const Schema>& Training::schema() {
 FeatureTable Training::features() { return subset_.features_for({.schema = schema()}); }
 
 Model Training::blank_model(const MethodOptions& options) {
-  Model model{
-      dataset_->task, dataset_->grouping.columns, population_.groupings[0].groups, false, false,
-      schema()};
+  // Beside given scores, features serve only a remedy that asks for them.
+  static const auto kNoFeatures = std::make_shared<const Schema>();
+  Model model{dataset_->task,
+              dataset_->grouping.columns,
+              population_.groupings[0].groups,
+              false,
+              false,
+              dataset_->traits().trains ? schema() : kNoFeatures};
   const Costs& costs = options.costs;
   double usual = costs.false_positive / (costs.false_positive + costs.false_negative);
   if (!dataset_->traits().trains && !options.threshold && !options.capacity)
@@ -150,7 +174,26 @@ std::shared_ptr<const Scorer> Training::learn(const FeatureTable& features, Valu
 Model Training::baseline(const MethodOptions& options) {
   Model model = blank_model(options);
   model.scorer = latest_baseline_ = shared_state<BaselineFit>(options.learner).scorer;
+  limit_false_positives(model, options);
   return model;
+}
+
+const Buffer<double>& Training::cross_fitted_scores(const MethodOptions& options) {
+  if (!dataset_->traits().trains) return baseline_scores(options);
+  return shared_state<CrossFit>(
+             {.seed = options.seed, .folds = options.folds, .learner = options.learner})
+      .scores;
+}
+
+void Training::limit_false_positives(Model& model, const MethodOptions& options) {
+  if (!options.max_fpr) return;
+  const bool cross_fit = dataset_->traits().overfits && shares_baseline_scores(model);
+  const ScoreCurve curve = trace_curves(
+      cross_fit ? cross_fitted_scores(options) : subset_.score(model), population_, {}, 1)[0];
+  const std::size_t last =
+      std::ranges::upper_bound(curve.negatives, *options.max_fpr * curve.negatives.back()) -
+      curve.negatives.begin() - 1;
+  model.rule.threshold = std::max(model.rule.threshold, curve.threshold(last, false));
 }
 
 const Buffer<double>& Training::baseline_scores(const MethodOptions& options) {

@@ -89,7 +89,11 @@ class Training {
   /// these rows.
   Model baseline(const MethodOptions& options);
   const Buffer<double>& baseline_scores(const MethodOptions& options);
-  /// Each group's curve under those scores.
+  /// Each row's score from the baseline of a fold that has not seen it. Given scores are their own.
+  const Buffer<double>& cross_fitted_scores(const MethodOptions& options);
+  /// Raises the model's threshold as far as `max_fpr` needs, if that is given.
+  void limit_false_positives(Model& model, const MethodOptions& options);
+  /// Each group's curve under the baseline's own scores.
   const std::vector<ScoreCurve>& baseline_curves(const MethodOptions& options);
   /// The baseline that was last asked for, from which other fits start; null before any.
   const Scorer* latest_baseline() const { return latest_baseline_.get(); }

@@ -17,7 +17,7 @@ void describe_rule(const Model& model, const Roles& roles, ModelResult& result) 
   const DecisionRule& rule = model.rule;
   if (rule.capacity) {
     result.capacity = rule.capacity->text();
-  } else {
+  } else if (!model.adjustment) {
     result.threshold = as_given(rule.threshold);
   }
   result.cuts_by_group = !rule.group_cuts.empty();
@@ -28,8 +28,11 @@ void describe_rule(const Model& model, const Roles& roles, ModelResult& result) 
   }
   if (rule.flip)
     result.flip = {id_of(model.groups[rule.flip->group]), rule.flip->column, rule.flip->cutoff};
+  if (model.adjustment) result.adjustment_auc = model.adjustment->reveals_group;
   if (!model.promise) return;
-  result.promise = {model.promise->criterion, model.promise->bound, model.promise->certified > 0};
+  result.promise = {model.promise->criterion,     model.promise->bound,
+                    model.promise->certified > 0, {},
+                    model.promise->cross_fitted,  model.promise->all_limits};
   for (std::size_t group = 0; group < model.groups.size(); ++group) {
     if (!model.promise->counted[group])
       result.promise->exempt.push_back(id_of(model.groups[group]));

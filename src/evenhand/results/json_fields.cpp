@@ -7,8 +7,10 @@ namespace evenhand::json_fields {
 
 namespace {
 
-constexpr std::array<std::string_view, 4> kStatusWords = {"no_remedy_needed", "remedy",
-                                                          "none_meets_bound", "too_little_data"};
+constexpr std::array<std::string_view, 5> kStatusWords = {
+    "no_remedy_needed", "remedy", "none_meets_bound", "too_little_data", "keep_baseline"};
+constexpr std::array<std::string_view, 3> kObstacleWords = {"none", "baseline_is_constant",
+                                                            "no_remedy_applies"};
 constexpr std::array<std::string_view, 3> kPieceWords = {"words", "value", "option"};
 
 template <class Enumeration>
@@ -28,6 +30,9 @@ std::string_view word_for(Scale scale) { return scale == Scale::ratio ? "ratio" 
 std::string_view word_for(Recommendation::Status status) {
   return kStatusWords[static_cast<int>(status)];
 }
+std::string_view word_for(Recommendation::Obstacle obstacle) {
+  return kObstacleWords[static_cast<int>(obstacle)];
+}
 std::string_view word_for(Message::Piece::Kind kind) { return kPieceWords[static_cast<int>(kind)]; }
 
 void read_word(const std::string& word, Metric& metric) { metric = find_metric(word); }
@@ -37,6 +42,9 @@ void read_word(const std::string& word, Verdict& verdict) {
 void read_word(const std::string& word, Scale& scale) { read_among(2, word, scale); }
 void read_word(const std::string& word, Recommendation::Status& status) {
   read_among(kStatusWords.size(), word, status);
+}
+void read_word(const std::string& word, Recommendation::Obstacle& obstacle) {
+  read_among(kObstacleWords.size(), word, obstacle);
 }
 void read_word(const std::string& word, Message::Piece::Kind& kind) {
   read_among(kPieceWords.size(), word, kind);

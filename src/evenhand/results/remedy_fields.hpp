@@ -35,6 +35,8 @@ void fields(auto& io, Is<ModelResult::Promise> auto& promise) {
   io("bound", promise.bound);
   io("certified", promise.certified);
   io("exempt", promise.exempt);
+  io("cross_fitted", promise.cross_fitted, kIfAny);
+  io("all_limits", promise.all_limits, kIfAny);
 }
 
 void fields(auto& io, Is<ModelResult::Term> auto& term) {
@@ -76,6 +78,7 @@ void fields(auto& io, Is<ModelResult> auto& model) {
   if (io.has("thresholds", model.cuts_by_group)) io("thresholds", model.thresholds);
   io("flip", model.flip, kIfAny);
   io("promise", model.promise, kIfAny);
+  io("adjustment_auc", model.adjustment_auc, kIfAny);
   io("l2", model.l2, kIfAny);
   io("main_terms", model.main_terms, kIfAny);
   coefficient_fields(io, model);

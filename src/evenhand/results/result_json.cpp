@@ -57,6 +57,10 @@ void fields(auto& io, Is<CandidateResult> auto& candidate) {
 void fields(auto& io, Is<Recommendation> auto& advice) {
   io("method", advice.method);
   io("status", advice.status);
+  io("confirmed", advice.confirmed);
+  io("held_out_exceeds", advice.held_out_exceeds, kIfAny);
+  io("alternative", advice.alternative, kIfAny);
+  io("obstacle", advice.obstacle);
   io("reason", advice.reason);
   io("reason_data", advice.reason, kDetail);
 }

@@ -26,6 +26,9 @@ std::vector<Validated> cross_validate(const Method& method, Training& training,
             // A group that is large enough in all the training rows is so in a fold's share of
             // them.
             MethodOptions options = variants[variant];
+            // What a method cross-fits inside a fold serves only to judge it, so fewer folds do.
+            constexpr int kInnerFolds = 3;
+            options.folds = std::min(options.folds, kInnerFolds);
             int& least = options.min_group;
             least = std::max<int>(
                 1, static_cast<std::size_t>(least) * (folds.size() - 1) / folds.size());

@@ -15,6 +15,7 @@ Options options_to_fit(const Job& job, const MethodOptions& fitted) {
   Options options = job.options;
   options.methods = {fitted.method};
   options.method = fitted;
+  options.method.costs = job.options.method.costs;  // and not those that stand for an objective
   options.method.own = {};
   for (const OwnOption& own : find_method(fitted.method).options) {
     for (const auto& value : own.get(fitted.own)) own.set(options.method.own, value);

@@ -80,13 +80,33 @@ std::size_t split_by_person(RunLog& log, Cohort& cohort, std::size_t first_held)
   return std::ranges::lower_bound(origins, first_held) - origins.begin();
 }
 
+// Beside somebody's scores, a table often holds what came after the decision. So its columns are
+// features only if the user asks for that, or for a remedy that needs them.
+bool wants_features_beside_scores(const Job& job, const std::vector<const Method*>& named) {
+  if (named.empty()) return job.options.group_blind || !job.roles().features.empty();
+  return std::ranges::any_of(
+      named, [](const Method* method) { return method->needs.features_beside_scores; });
+}
+
+// Balanced accuracy and recall are each 1 less the mean price of errors, at these prices.
+Costs costs_of_objective(const MethodOptions& options, const Population& train) {
+  constexpr double kNextToNothing = 1e-9;
+  if (options.objective == "recall") return {kNextToNothing, 1};
+  const double base_rate = moments(train.labels, train.row_weights.weight).mean;
+  if (options.objective != "balanced_accuracy" || base_rate <= 0 || base_rate >= 1)
+    return options.costs;
+  return {0.5 / (1 - base_rate), 0.5 / base_rate};
+}
+
 // Fills in the cohort, its people and features, and the split.
-void read_and_split(const Job& job, RunLog& log, StudyData& data) {
+void read_and_split(const Job& job, RunLog& log, const std::vector<const Method*>& named,
+                    StudyData& data) {
   const Options& options = job.options;
   Dataset& dataset = data.dataset;
   const bool trains = dataset.traits().trains;
   std::vector<Input> features;
-  if (trains) features = choose_features(job.roles(), job.data().names(), log.notes);
+  if (trains || wants_features_beside_scores(job, named))
+    features = choose_features(job.roles(), job.data().names(), log.notes);
   GatherPlan plan{features};
   for (const std::string& column : columns_for_methods(options)) {
     if (std::ranges::count(plan.inputs, column, &Input::name) == 0)
@@ -194,7 +214,7 @@ StudyData prepare_study(const Job& job, RunLog& log, const std::vector<const Met
   dataset.min_cell = job.options.min_cell;
   dataset.lower_is_positive = roles.lower_is_positive;
   dataset.learner = chosen_learner(job.options, job.supplied);
-  read_and_split(job, log, data);
+  read_and_split(job, log, named, data);
 
   Population everybody = make_population(roles, log, dataset.cohort);
   dataset.classes = everybody.classes;
@@ -209,6 +229,7 @@ StudyData prepare_study(const Job& job, RunLog& log, const std::vector<const Met
 
   data.test = everybody.take(data.split.test);
   data.train = data.has_test() ? everybody.take(data.split.train) : std::move(everybody);
+  data.options.costs = costs_of_objective(data.options, data.train);
   data.train.expects_every_group = false;  // a group may occur in test rows alone
   data.test_repeats_training = job.supplied.test != nullptr && test_repeats_training(data);
   data.settings = audit_settings(job.options, log, data.train, data.train.labels);

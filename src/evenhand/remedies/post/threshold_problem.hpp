@@ -18,9 +18,10 @@ struct ThresholdProblem {
   double floor = 0;
   /// Under a capacity, the weight that these groups are to fill.
   std::optional<double> room;
-  /// Each group's training rows, on which the bound must hold.
+  /// Each group's training rows, with their own or cross-fitted scores, on which the bound must
+  /// hold.
   std::vector<const ScoreCurve*> curves;
-  /// If any, a better guide to new people for each group: smoothed, cross-fitted or held back.
+  /// If any, a better guide to new people for each group: smoothed or held back.
   /// Costs come from it, and it is held to the bound as well where that can be done.
   std::vector<const ScoreCurve*> guides;
   /// If set, the guides' confidence limits are held to the bound, each at this tail probability.

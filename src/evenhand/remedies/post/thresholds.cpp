@@ -6,8 +6,11 @@
 #include "evenhand/base/declare_option.hpp"
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/parallel.hpp"
+#include "evenhand/metrics/change.hpp"
 #include "evenhand/metrics/gap.hpp"
 #include "evenhand/remedies/bound.hpp"
+#include "evenhand/remedies/demands.hpp"
+#include "evenhand/remedies/post/joint_thresholds.hpp"
 #include "evenhand/remedies/post/threshold_problem.hpp"
 
 namespace evenhand {
@@ -32,22 +35,15 @@ Curves group_curves(Values scores, const Training& training) {
   return trace_curves(scores, training.population(), training.groups(), training.group_count());
 }
 
-// Scores of the training rows from models that did not see them. The scores that a learner which
-// overfits gives its own rows say little about new people.
-Curves cross_fitted_curves(Training& training, const MethodOptions& options) {
-  Buffer<double> scores(training.size());
-  for (Fold& fold : training.folds(options)) {
-    const Buffer<double> held = fold.held_out.score(fold.training.baseline(options));
-    for (std::size_t i = 0; i < held.size(); ++i) scores[fold.positions[i]] = held[i];
-  }
-  return group_curves(scores, training);
+// The scores that a model gives its own rows flatter it. Given scores owe nothing to these rows.
+bool cross_fits(const Training& training, const MethodOptions& options) {
+  const BoundOptions& own = bound_options(options);
+  return training.dataset().traits().trains && !own.exact && !own.certify;
 }
 
-Curves guide_curves(Training& training, const Curves& curves, const MethodOptions& options) {
-  const LearnerTraits learner = training.dataset().traits();
-  if (bound_options(options).exact || randomizes(options) || !learner.trains) return {};
-  if (learner.overfits) return options.capacity ? Curves() : cross_fitted_curves(training, options);
-  if (training.people() < kLeastSmoothed) return {};
+Curves guide_curves(const Training& training, const Curves& curves, const MethodOptions& options) {
+  if (!cross_fits(training, options) || randomizes(options) || training.people() < kLeastSmoothed)
+    return {};
   const std::vector<Confusion> groups = training.tally({});
   Curves guides(curves.size());
   parallel_for(curves.size(), [&](std::size_t group) {
@@ -105,7 +101,9 @@ double pooled_threshold(Training& training, const Prepared& prepared,
   const bool all_counted = std::ranges::count(prepared.model.promise->counted, false) == 0;
   if ((training.dataset().traits().overfits || all_counted) && !options.capacity)
     return prepared.model.rule.threshold;
-  const Buffer<double> scores = training.outcomes(prepared.model, options).scores;
+  const Buffer<double> scores = prepared.model.promise->cross_fitted
+                                    ? training.cross_fitted_scores(options)
+                                    : training.outcomes(prepared.model, options).scores;
   const ScoreCurve pooled = trace_curves(scores, training.population(), {}, 1)[0];
   if (!options.capacity) return pooled.threshold(pooled.cheapest(options.costs), false);
   const double room = options.capacity->room(training.population().row_weights, training.size());
@@ -120,7 +118,10 @@ Prepared::Prepared(Training& training, const MethodOptions& options) {
   model = hold_back ? training.blank_model(options) : training.baseline(options);
   make_promise(model, training, options);
   if (hold_back) hold_back_half(*this, training, options);
-  const Curves& own_curves = hold_back ? curves : training.baseline_curves(options);
+  model.promise->cross_fitted = cross_fits(training, options);
+  if (model.promise->cross_fitted)
+    curves = group_curves(training.cross_fitted_scores(options), training);
+  const Curves& own_curves = curves.empty() ? training.baseline_curves(options) : curves;
   // No model of ours has seen given scores, so all of them serve a certificate.
   if (!hold_back)
     guides = demands.certify ? own_curves : guide_curves(training, own_curves, options);
@@ -155,11 +156,15 @@ std::optional<std::vector<double>> certified_thresholds(const Prepared& prepared
   if (!thresholds) return std::nullopt;
   const Confusion counts = prepared.tally(*thresholds);
   const Costs& costs = prepared.problem.costs;
+  // The best that these scores can do is the yardstick, as the baseline is for any remedy.
+  Confusion best;
+  for (const ScoreCurve* guide : prepared.problem.guides)
+    best.add(guide->counts(guide->cheapest(costs)));
   const double base_rate = counts.rate(kBaseRate);
   const double constant =
       std::min(costs.false_negative * base_rate, costs.false_positive * (1 - base_rate));
   const bool useful = !is_nearly_constant(counts.rate(kSelectionRate), base_rate) &&
-                      costs.per_person(counts) < constant;
+                      keeps_lead(costs.per_person(counts), costs.per_person(best), constant);
   return useful ? thresholds : std::nullopt;
 }
 
@@ -237,10 +242,21 @@ std::optional<std::vector<std::vector<Cut>>> find_cuts(const Prepared& prepared,
           .rests_on_groups());
 }
 
+bool has_one_bound_options(const MethodOptions& options) {
+  return randomizes(options) || bound_options(options).certify || bound_options(options).floor > 0;
+}
+
+// A bound on both sides protects some groups too, so it serves where the joint search cannot.
+bool takes_joint_thresholds(const Dataset& dataset, const MethodOptions& options) {
+  return asks_several(dataset, options) ||
+         (protects_some(dataset) && !has_one_bound_options(options) &&
+          !demands_obstacle(dataset, options));
+}
+
 Model fit_thresholds(Training& training, const MethodOptions& options) {
-  MethodOptions without_bound = options;
-  without_bound.own.edit<BoundOptions>().bound.reset();
-  const Prepared& prepared = training.method_state<Prepared>(without_bound);
+  if (takes_joint_thresholds(training.dataset(), options))
+    return fit_joint_thresholds(training, options);
+  const Prepared& prepared = training.method_state<Prepared>(without_limits(options));
   const auto cuts = find_cuts(prepared, options);
 
   Model model = prepared.model;
@@ -265,6 +281,12 @@ Model fit_thresholds(Training& training, const MethodOptions& options) {
 
 Obstacle thresholds_obstacle(const Dataset& dataset, const MethodOptions& options) {
   if (Obstacle why = bound_obstacle(dataset, options)) return why;
+  if (takes_joint_thresholds(dataset, options)) {
+    if (!has_one_bound_options(options)) return demands_obstacle(dataset, options);
+    return phrase(
+        "{@certify}, {@randomize} and {@floor} go with one limit on one criterion and one "
+        "grouping");
+  }
   const Criterion& criterion = find_criterion(options.criterion);
   const bool randomize = randomizes(options);
   if (bound_options(options).certify && (randomize || options.capacity))
@@ -288,16 +310,13 @@ Method thresholds_method() {
       {.name = "thresholds",
        .stage = "post",
        .summary = "The most accurate threshold for each group that keeps the gap within the bound.",
-       .options =
-           {own_option("certify", "", &BoundOptions::certify,
+       .options = {own_option(
+                       "certify", "", &BoundOptions::certify,
                        "thresholds: the bound must hold for new people, at the stated confidence."),
-            own_option("randomize", "", &ThresholdOptions::randomize,
-                       "thresholds: mixes thresholds, with each draw keyed by seed and id."),
-            own_option(
-                "exact", "", &BoundOptions::exact,
-                "thresholds: the best on the training rows, with no smoothing or cross-fitting."),
-            own_option("floor", "X", &BoundOptions::floor,
-                       "thresholds: no group's rate may fall below X.", {0, 1})},
+                   own_option("randomize", "", &ThresholdOptions::randomize,
+                              "thresholds: mixes thresholds, with each draw keyed by seed and id."),
+                   own_option("floor", "X", &BoundOptions::floor,
+                              "thresholds: no group's rate may fall below X.", {0, 1})},
        .needs = {.training = false},
        .fit = fit_thresholds,
        .obstacle = thresholds_obstacle,
@@ -306,6 +325,7 @@ Method thresholds_method() {
                        [](const MethodOptions& options) {
                          return !bound_options(options).certify;
                        }},
+       .meets_all_limits = takes_joint_thresholds,
        .meets_demands = true});
 }
 

@@ -100,30 +100,65 @@ class ComparePage {
 
   TableCell name_cell(const CandidateResult& candidate) const {
     if (!is_recommended(candidate)) return {candidate.method};
-    if (words_.full) return {candidate.method, "recommended", Tone::chosen};
+    if (words_.full) return {candidate.method, std::string(choice_word()), Tone::chosen};
     return {candidate.method + " *", "", Tone::chosen};
   }
 
-  Finding recommendation() const {
-    const std::string reason = result_.recommendation.reason.text();
-    switch (result_.recommendation.status) {
-      case Recommendation::Status::no_remedy_needed:
-        return {verdict_tone(words_.remedied_gap(result_.candidates[0].validation)),
-                "Recommended: keep the baseline",
-                {reason}};
-      case Recommendation::Status::none_meets_bound:
-        return {Tone::bad, "No remedy meets the limits", {reason}};
-      case Recommendation::Status::too_little_data:
-        return {Tone::unsure, "Too little data to recommend a remedy", {reason}};
-      case Recommendation::Status::remedy:
-        break;
+  // "0.083", or nothing if a report withholds it.
+  std::string baseline_figure(double Figure::* part) const {
+    const bool one_gap = words_.result.study->required_groupings.size() <= 1 &&
+                         words_.result.options["criterion"].texts.size() <= 1;
+    const double figure = words_.remedied_gap(result_.candidates[0].validation).*part;
+    return one_gap && std::isfinite(figure) ? words_.gap_format()(figure) : "";
+  }
+
+  Finding without_remedy() const {
+    using enum Recommendation::Status;
+    const Recommendation& advice = result_.recommendation;
+    const auto finding = [&](Tone tone, std::string headline) {
+      return Finding{tone, std::move(headline), {advice.reason.text()}};
+    };
+    const std::string gap = baseline_figure(&Figure::value);
+    const std::string most = baseline_figure(&Figure::high);
+    if (advice.held_out_exceeds)
+      return finding(Tone::bad,
+                     "The baseline exceeds the limits on the held-out rows, though "
+                     "cross-validation called for no remedy");
+    if (advice.obstacle == Recommendation::Obstacle::baseline_is_constant)
+      return finding(Tone::unsure, "No recommendation: the model treats nearly everyone alike");
+    if (advice.obstacle == Recommendation::Obstacle::no_remedy_applies)
+      return finding(Tone::bad, "The gap is beyond the limits, and no remedy applies");
+    if (advice.status == no_remedy_needed)
+      return finding(Tone::good, "No remedy is needed: keep the baseline");
+    if (advice.status == none_meets_bound) return finding(Tone::bad, "No remedy meets the limits");
+    if (advice.status == keep_baseline) {
+      return finding(Tone::unsure,
+                     "Keep the baseline for now: its gap seems within the limits, but may be " +
+                         (most.empty() ? "beyond them" : "as large as " + most));
     }
+    if (!advice.method || most.empty())
+      return finding(Tone::unsure, "Too little data to recommend a remedy");
+    return finding(Tone::unsure, fmt::format("Too little data to recommend a remedy: the gap is "
+                                             "{}, and may be anything from none to {}",
+                                             gap, most));
+  }
+
+  Finding recommendation() const {
+    if (remedy_ == nullptr) return without_remedy();
+    const Recommendation& advice = result_.recommendation;
     Finding finding{Tone::chosen,
-                    "Recommended: " + remedy_->method,
+                    (advice.confirmed ? "Recommended: " : "Worth trying: ") + remedy_->method,
                     {remedy_->summary + use_of_group(words_, *remedy_)}};
+    if (advice.held_out_exceeds)
+      finding = {Tone::bad, "The held-out rows exceed the limits even with " + remedy_->method,
+                 finding.paragraphs};
+    if (remedy_->needs_group) finding.title += ", which needs each person's group";
+    if (remedy_->change.levels_down) finding.title += "; it levels down";
+    if (const std::string bar = adjustment_text(remedy_->model); !bar.empty())
+      finding.paragraphs[0] += " " + bar;
     for (auto& text : cost_sentences(words_, against_baseline(*remedy_)))
       finding.paragraphs.push_back(std::move(text));
-    finding.paragraphs.push_back("Why: " + reason);
+    finding.paragraphs.push_back("Why: " + advice.reason.text());
     const GapResult& gap = words_.remedied_gap(shown_audit(*remedy_));
     const bool breaks_ratio = gap.ratio && gap.ratio->value < gap.ratio_limit;
     if (words_.asked.has_test && (gap.value > gap.tolerance || breaks_ratio)) {
@@ -135,6 +170,12 @@ class ComparePage {
           on_one_line(figure_cell(by_ratio ? *gap.ratio : Figure(gap), words_.gap_format()))));
     }
     return finding;
+  }
+
+  std::string_view choice_word() const {
+    const Recommendation& advice = result_.recommendation;
+    if (advice.confirmed) return "recommended";
+    return remedy_ != nullptr && !advice.held_out_exceeds ? "worth trying" : "chosen";
   }
 
   // `outcome` is the audit of the recommended remedy, or else of the baseline.
@@ -205,7 +246,8 @@ class ComparePage {
     const bool starred = !words_.full && result_.recommendation.method;
     out_.emplace_back(Paragraph{
         fmt::format("{}The choice rests on cross-validation (CV) alone. Ranges are {} intervals.",
-                    starred ? "* Recommended. " : "", words_.confidence),
+                    starred ? "* " + capitalised(std::string(choice_word())) + ". " : "",
+                    words_.confidence),
         true});
   }
 
@@ -287,7 +329,7 @@ class ComparePage {
     add_groupings(out_, words_, baseline_, "without a remedy: ");
     if (remedy_ == nullptr) return;
     add_groupings(out_, words_, shown_audit(*remedy_), "with " + remedy_->method + ": ");
-    out_.emplace_back(Heading{"The recommended model"});
+    out_.emplace_back(Heading{"The chosen model"});
     add_model(out_, words_, remedy_->model);
   }
 

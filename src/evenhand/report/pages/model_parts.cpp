@@ -15,11 +15,17 @@ std::string cut_text(double threshold) {
 }
 
 std::string promise_text(const Wording& words, const ModelResult::Promise& promise) {
-  std::string text = fmt::format("It keeps the gap within {} ", significant(promise.bound));
+  std::string text = promise.all_limits
+                         ? "It was fitted to meet the limits "
+                         : fmt::format("It keeps the gap within {} ", significant(promise.bound));
   if (promise.certified) {
     text += fmt::format("for new people, with {} confidence.", words.confidence);
+  } else if (promise.cross_fitted) {
+    text +=
+        "on scores that owe nothing to the rows scored; for new people the gap may differ by "
+        "chance.";
   } else {
-    text += "on the training rows; for new people it may be larger.";
+    text += "on the training rows; for new people the gap may be larger.";
   }
   std::vector<std::string> exempt;
   for (const GroupId& group : promise.exempt) exempt.push_back(group.name);
@@ -47,6 +53,7 @@ List model_facts(const Wording& words, const ModelResult& model) {
     facts.items.push_back(fmt::format("It predicts {} at a score of {} {}.", words.positive,
                                       cut_text(model.threshold), words.past_threshold()));
   }
+  if (!std::isnan(model.adjustment_auc)) facts.items.push_back(adjustment_text(model));
   if (const auto& flip = model.flip) {
     facts.items.push_back(fmt::format("Among {}, {} becomes {} where {} is below {}.",
                                       flip->group.name, words.positive, words.negative,
@@ -88,6 +95,15 @@ std::string setting_text(const MethodResult& method) {
                                                           : name + " " + join(value.texts, " "));
   }
   return join(parts, ", ");
+}
+
+std::string adjustment_text(const ModelResult& model) {
+  if (std::isnan(model.adjustment_auc)) return "";
+  return fmt::format(
+      "It never reads the group, but estimates it from the features and moves each person's bar "
+      "by that estimate, so a higher score is not always selected first. The bar alone tells the "
+      "groups apart with an AUC of {:.2f}.",
+      model.adjustment_auc);
 }
 
 std::string use_of_group(const Wording& words, const MethodResult& method) {

@@ -82,6 +82,8 @@ void add_gains_and_losses(Blocks& out, const Wording& words, const BeforeAndAfte
 std::string setting_text(const MethodResult& method);
 /// A sentence, after a space, if the model needs the group when it predicts.
 std::string use_of_group(const Wording& words, const MethodResult& method);
+/// Empty unless the model has a bar for each person.
+std::string adjustment_text(const ModelResult& model);
 /// The decision rule, and the features that move the score most.
 void add_model(Blocks& out, const Wording& words, const ModelResult& model);
 

@@ -69,11 +69,14 @@ ModelResult Screen::show(const ModelResult& model) const {
   for (const ModelResult::GroupCuts& group : model.thresholds) {
     if (!small_.includes(group)) shown.thresholds.push_back({group, group.cuts});
   }
+  shown.adjustment_auc = model.adjustment_auc;
   shown.cuts_by_group = model.cuts_by_group;
   if (model.flip && !small_.includes(model.flip->group))
     shown.flip = {model.flip->group, model.flip->column, model.flip->cutoff};
   if (model.promise) {
-    shown.promise = {model.promise->criterion, model.promise->bound, model.promise->certified};
+    shown.promise = {model.promise->criterion,    model.promise->bound,
+                     model.promise->certified,    {},
+                     model.promise->cross_fitted, model.promise->all_limits};
     for (const GroupId& group : model.promise->exempt) {
       if (!small_.includes(group)) shown.promise->exempt.push_back(group);
     }

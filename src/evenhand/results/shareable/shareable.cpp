@@ -98,7 +98,8 @@ CandidateResult show_candidate(const CandidateResult& whole, const ShownAudit& b
 
 CompareResult show_answer(const CompareResult& whole, const Screen& screen) {
   const Recommendation& advice = whole.recommendation;
-  CompareResult shown{{advice.method, advice.status, advice.reason}};
+  CompareResult shown{{advice.method, advice.status, advice.reason, advice.confirmed,
+                       advice.held_out_exceeds, advice.alternative, advice.obstacle}};
   if (!screen.allows(advice.reason)) {
     shown.recommendation.reason = phrase(
         "This was decided by cross-validation on the groups as they are in the file. The figures "

@@ -22,24 +22,48 @@ bool gives_one_answer(const Population& population, Values decisions,
   const Moments truth = moments(population.labels, population.row_weights.weight);
   if (population.task == Task::regression) return given.deviation < kLeastSpread * truth.deviation;
   // A capacity says how many are selected; the rule fails only if it cannot tell people apart.
-  if (options.capacity) return given.deviation == 0;
+  if (options.capacity || options.max_fpr) return given.deviation == 0;
   return is_nearly_constant(given.mean, truth.mean);
 }
 
-Trial judge_trial(Validated& result, const StudyData& data) {
-  if (data.criterion->basis != Criterion::Basis::scores) result.outcomes.scores = {};
-  const Values decisions = result.outcomes.decisions;
-  const Gap gap = one_gap(data.train, result.outcomes, *data.remedy_grouping, *data.criterion,
-                          data.settings, false);
-  return {result.options, mean_error(data.train, decisions, result.options.costs),
-          std::isnan(gap.value()) ? kInfinity : gap.value(), gap.meets_limits(),
-          gives_one_answer(data.train, decisions, result.options)};
+Compliance compliance_of(const Gap& gap) {
+  if (gap.verdict == Verdict::within) return Compliance::surely_within;
+  if (!gap.meets_limits()) return Compliance::beyond;
+  return gap.share_of_limits() <= 0.5 ? Compliance::within_half : Compliance::within;
 }
 
-// The most accurate of those that meet the limits is best; failing any, the closest to them.
+Trial judge_trial(Validated& result, const Evaluator& evaluator, const Candidate* baseline) {
+  const StudyData& data = evaluator.data();
+  const Population& rows = evaluator.data().train;
+  const std::vector<Requirement> required = requirements_of(data);
+  const auto needs_scores = [](const Requirement& each) {
+    return each.criterion->basis == Criterion::Basis::scores;
+  };
+  if (std::ranges::none_of(required, needs_scores)) result.outcomes.scores = {};
+  const Values decisions = result.outcomes.decisions;
+  Trial trial{.options = result.options,
+              .error = mean_error(rows, decisions, result.options.costs),
+              .share_of_limits = 0,
+              .standing = Compliance::surely_within,
+              .nearly_constant = gives_one_answer(rows, decisions, result.options)};
+  trial.useful = baseline == nullptr || keeps_lead(trial.error, baseline->chosen.error,
+                                                   trivial_error(rows, result.options));
+  for (const Requirement& each : required) {
+    Gap gap = one_gap(rows, result.outcomes, each.grouping, *each.criterion, data.settings, false);
+    if (&each == required.data() && !std::isnan(gap.value())) trial.gap = gap.value();
+    // Intervals take time, and matter only inside the limits.
+    if (gap.meets_limits())
+      gap = one_gap(rows, result.outcomes, each.grouping, *each.criterion, data.settings, true);
+    trial.share_of_limits = std::max(trial.share_of_limits, gap.share_of_limits());
+    trial.standing = std::max(trial.standing, compliance_of(gap));
+  }
+  return trial;
+}
+
+// Of the useful ones that stand best to the limits, the most accurate; beyond them, the closest.
 auto rank_of(const Trial& trial) {
-  return std::tuple(trial.nearly_constant, !trial.meets_limits,
-                    trial.meets_limits ? trial.error : trial.gap);
+  return std::tuple(trial.nearly_constant, !trial.useful, trial.standing,
+                    trial.standing == Compliance::beyond ? trial.share_of_limits : trial.error);
 }
 
 double price_of_penalty(const Method& method, Training& training, const MethodOptions& options) {
@@ -52,7 +76,30 @@ double price_of_penalty(const Method& method, Training& training, const MethodOp
 
 }  // namespace
 
-Candidate tune_candidate(const Method& method, const Options& given, Evaluator& evaluator) {
+std::vector<Requirement> requirements_of(const StudyData& data) {
+  std::vector<Requirement> all;
+  for (const std::size_t grouping : data.required_groupings) {
+    for (const Criterion* criterion : criteria_of(data.options))
+      all.push_back({grouping, criterion});
+  }
+  return all;
+}
+
+double trivial_error(const Population& rows, const MethodOptions& options) {
+  const Moments labels = moments(rows.labels, rows.row_weights.weight);
+  if (rows.task == Task::regression) return labels.deviation * labels.deviation;
+  const auto error_at = [&](double share) {
+    return share * (1 - labels.mean) * options.costs.false_positive +
+           (1 - share) * labels.mean * options.costs.false_negative;
+  };
+  if (options.capacity)
+    return error_at(options.capacity->room(rows.row_weights, rows.rows) /
+                    total_weight(rows.row_weights.weight, rows.rows));
+  return std::min(error_at(0), error_at(options.max_fpr.value_or(1)));
+}
+
+Candidate tune_candidate(const Method& method, const Options& given, Evaluator& evaluator,
+                         const Candidate* baseline) {
   const StudyData& data = evaluator.data();
   Training& training = evaluator.training();
   std::vector<MethodOptions> variants = {data.options_for(method)};
@@ -67,7 +114,7 @@ Candidate tune_candidate(const Method& method, const Options& given, Evaluator& 
   if (results.empty()) throw Refusal(*first_refusal);
   std::vector<Trial> trials(results.size());
   parallel_for(results.size(),
-               [&](std::size_t at) { trials[at] = judge_trial(results[at], data); });
+               [&](std::size_t at) { trials[at] = judge_trial(results[at], evaluator, baseline); });
   const std::size_t best = std::ranges::min_element(trials, {}, rank_of) - trials.begin();
   if (given.group_blind && results[best].needs_group) {
     throw Refusal(
@@ -88,8 +135,9 @@ Candidate tune_candidate(const Method& method, const Options& given, Evaluator& 
       gives_one_answer(data.train, training.outcomes(candidate.model, options).decisions, options);
 
   candidate.validation = evaluator.judge(data.train, std::move(results[best].outcomes), false);
-  candidate.gap =
-      *candidate.validation.audit.groupings[*data.remedy_grouping].find(data.criterion->name);
+  for (const Requirement& each : requirements_of(data))
+    candidate.gaps.push_back(
+        *candidate.validation.audit.groupings[each.grouping].find(each.criterion->name));
   candidate.needs_group = candidate.model.reads_group(given.roles.groups);
   candidate.allowed = !method.invents_people || std::ranges::count(given.methods, method.name) > 0;
   training.forget_method_states();

@@ -4,13 +4,33 @@
 
 namespace evenhand {
 
+/// One gap that must meet its limits.
+struct Requirement {
+  std::size_t grouping;
+  const Criterion* criterion;
+};
+
+/// Each criterion in each grouping that a remedy must hold for.
+std::vector<Requirement> requirements_of(const StudyData& data);
+
+/// The `mean_error` of the best one decision for everybody; under a capacity or a limit on false
+/// positives, of a random pick; for a real label, of its mean.
+double trivial_error(const Population& rows, const MethodOptions& options);
+
+/// How the worst of some gaps stands to its limits, from best to worst.
+enum class Compliance { surely_within, within_half, within, beyond };
+
 /// How one setting of a method fared in cross-validation.
 struct Trial {
   MethodOptions options;
   /// `mean_error` of the cross-validated decisions.
   double error = kInfinity;
+  /// That of the first requirement.
   double gap = kInfinity;
-  bool meets_limits = false;
+  double share_of_limits = kInfinity;
+  Compliance standing = Compliance::beyond;
+  /// See `keeps_lead`.
+  bool useful = false;
   bool nearly_constant = true;
   /// Only for a method that has a penalty.
   std::optional<double> price_of_fairness;
@@ -25,8 +45,8 @@ struct Candidate {
   Model model;
   /// Each training row as the model that did not see it decides.
   Judged validation;
-  /// Of the grouping that remedies act on.
-  Gap gap;
+  /// One for each requirement.
+  std::vector<Gap> gaps;
   /// In cross-validation or on the training rows.
   bool nearly_constant = false;
   bool needs_group = false;
@@ -34,7 +54,9 @@ struct Candidate {
   bool allowed = true;
 };
 
-/// Cross-validates the method's settings and fits the best, or throws a `Refusal`.
-Candidate tune_candidate(const Method& method, const Options& given, Evaluator& evaluator);
+/// Cross-validates the method's settings and fits the best, or throws a `Refusal`. `baseline`
+/// is null for the baseline itself.
+Candidate tune_candidate(const Method& method, const Options& given, Evaluator& evaluator,
+                         const Candidate* baseline);
 
 }  // namespace evenhand

@@ -8,6 +8,7 @@
 #include "evenhand/results/from_model.hpp"
 #include "evenhand/study/commands/recommendation.hpp"
 #include "evenhand/study/fitted.hpp"
+#include "evenhand/study/model_file/saved_model.hpp"
 #include "evenhand/study/options/resolve.hpp"
 
 namespace evenhand {
@@ -44,7 +45,7 @@ std::vector<CandidateResult> candidate_results(const Job& job, Evaluator& evalua
     const Candidate& candidate = candidates[at];
     CandidateResult& result = results[at];
     result = {method_result(job, data, candidate.model, candidate.chosen.options),
-              figure_of(candidate.gap.widest.estimate), candidate.nearly_constant,
+              figure_of(candidate.gaps[0].widest.estimate), candidate.nearly_constant,
               model_result(candidate.model, job.roles())};
     for (const Trial& trial : candidate.trials) {
       result.tuning.push_back({fitted_options(job, data, trial.options), trial.error,
@@ -57,6 +58,14 @@ std::vector<CandidateResult> candidate_results(const Job& job, Evaluator& evalua
     result.change = evaluator.change(data.compared(), compared(0), compared(at));
   });
   return results;
+}
+
+bool exceeds_when_held_out(const CandidateResult& candidate, const StudyData& data) {
+  return candidate.test && std::ranges::any_of(requirements_of(data), [&](const Requirement& each) {
+           return candidate.test->groupings[each.grouping]
+                      .gaps[std::string(each.criterion->name)]
+                      .verdict == Verdict::exceeds;
+         });
 }
 
 std::shared_ptr<const SavedModel> save_candidate(const Job& job, Evaluator& evaluator,
@@ -83,7 +92,8 @@ CommandOutput compare(const Job& job, RunLog& log) {
     report_progress("Comparing remedies",
                     static_cast<double>(&method - methods().data()) / methods().size());
     try {
-      candidates.push_back(tune_candidate(method, job.options, evaluator));
+      candidates.push_back(tune_candidate(method, job.options, evaluator,
+                                          candidates.empty() ? nullptr : candidates.data()));
       log.note(candidates.back().model.notes);
     } catch (const Refusal& refusal) {
       if (method.is_baseline()) throw;
@@ -95,13 +105,23 @@ CommandOutput compare(const Job& job, RunLog& log) {
   }
 
   // The recommendation is settled before any test row is scored.
-  const Advice advice = recommend(candidates, data);
-  result.recommendation = {std::nullopt, advice.status, advice.reason};
+  const Advice advice = recommend(candidates, evaluator);
+  result.recommendation = {std::nullopt, advice.status, advice.reason, advice.confirmed};
+  result.recommendation.obstacle = advice.obstacle;
+  if (advice.alternative)
+    result.recommendation.alternative = candidates[*advice.alternative].method->name;
   result.candidates = candidate_results(job, evaluator, candidates, advice.chosen);
   std::shared_ptr<const SavedModel> saved;
   if (advice.chosen) {
     result.recommendation.method = candidates[*advice.chosen].method->name;
     saved = save_candidate(job, evaluator, candidates[*advice.chosen]);
+    if (exceeds_when_held_out(result.candidates[*advice.chosen], data)) {
+      result.recommendation.held_out_exceeds = true;
+      result.recommendation.confirmed = false;
+      auto marked = std::make_shared<SavedModel>(*saved);
+      marked->held_out_exceeds = true;
+      saved = std::move(marked);
+    }
   } else if (!job.options.output.empty()) {
     log.note(Message("nothing_saved",
                      "No model is recommended, so {@output} was not written. To save a candidate "

@@ -16,7 +16,8 @@ AuditedRows::AuditedRows(const Population& population, Subset& subset,
   Vector thresholds;
   for (const Model* model : models) {
     const DecisionRule& rule = model->rule;
-    if (rule.capacity || rule.flip || model->scorer != models[0]->scorer) return;
+    if (rule.capacity || rule.flip || model->adjustment || model->scorer != models[0]->scorer)
+      return;
     thresholds.push_back(rule.threshold);
     for (const auto& cuts : rule.group_cuts) {
       for (const Cut& cut : cuts) thresholds.push_back(cut.threshold);

@@ -13,6 +13,11 @@ Deployment::Deployment(const Job& job, RunLog& log)
     : columns_(job.data().names()), saved_(*job.supplied.model), model_(saved_.model) {
   const std::vector<std::string>& names = job.data().names();
   if (!saved_.roles.as_stored) job.data().expect_style(saved_.profile.style);
+  if (saved_.held_out_exceeds) {
+    log.note(Message("held_out_exceeded",
+                     "This model exceeded the limits on held-out rows when it was fitted.")
+                 .about_nobody());
+  }
   Roles merging;
   for (std::size_t at = 0; model_.needs_group() && at < model_.group_columns.size(); ++at) {
     std::string& column = model_.group_columns[at];

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 
+#include "evenhand/base/text.hpp"
 #include "evenhand/metrics/change.hpp"
 #include "evenhand/metrics/judged.hpp"
+#include "evenhand/metrics/narrowing.hpp"
 #include "evenhand/remedies/bound.hpp"
+#include "evenhand/study/commands/advice_wording.hpp"
 
 namespace evenhand {
 
@@ -14,25 +17,11 @@ namespace {
 
 using Status = Recommendation::Status;
 
-std::string interval_text(const Interval& limits) {
-  const auto figure = [&](double number) {
-    return limits.high > 10 ? fmt::format("{:.4g}", number) : fmt::format("{:.3f}", number);
-  };
-  return fmt::format("{} ({} to {})", figure(limits.value), figure(limits.low),
-                     figure(limits.high));
-}
-
-Message verdict_clause(const Gap& gap) {
-  if (gap.verdict == Verdict::within) return phrase("its verdict is within");
-  if (!gap.caveat.empty()) return phrase("its verdict is inconclusive, as {}", gap.caveat);
-  return phrase("its verdict is inconclusive, as these rows cannot rule out a larger gap");
-}
-
 // A method that does not see to a certificate or a floor itself must be seen to do as well.
 bool meets_demands(const Candidate& candidate, const StudyData& data) {
   if (candidate.method->meets_demands) return true;
   const BoundOptions& demands = bound_options(data.options);
-  if (demands.certify && candidate.gap.verdict != Verdict::within) return false;
+  if (demands.certify && candidate.chosen.standing != Compliance::surely_within) return false;
   if (data.criterion->rates.empty()) return true;
   const auto below_floor = [&](const Slice& group) {
     const Rate rate = data.criterion->benefit(0);
@@ -45,153 +34,132 @@ bool meets_demands(const Candidate& candidate, const StudyData& data) {
 
 class Adviser {
  public:
-  Adviser(const std::vector<Candidate>& candidates, const StudyData& data)
-      : candidates_(candidates), data_(data), start_(candidates[0].gap) {}
+  Adviser(const std::vector<Candidate>& candidates, const Evaluator& evaluator)
+      : candidates_(candidates),
+        baseline_(candidates[0]),
+        data_(evaluator.data()),
+        rows_(evaluator.data().train),
+        required_(requirements_of(data_)),
+        words_(candidates, data_) {}
 
   Advice advise() const {
-    if ((start_.too_few_large || !start_.lead) && start_.verdict != Verdict::exceeds) {
-      return {{},
-              Status::too_little_data,
-              phrase("There is too little data to tell: fewer than two known groups have {} people "
-                     "to judge by.",
-                     data_.options.min_group)};
+    if (baseline_.nearly_constant && !data_.options.capacity) {
+      return {.status = Status::none_meets_bound,
+              .reason = words_.nearly_constant(),
+              .obstacle = Recommendation::Obstacle::baseline_is_constant};
     }
-    const Rows usable = rows_where(candidates_.size(), [&](auto at) {
-      const Candidate& each = candidates_[at];
-      return each.allowed && !each.nearly_constant && each.gap.widest.estimate.defined() &&
-             meets_demands(each, data_);
-    });
-    Rows meeting = usable;
-    std::erase_if(meeting, [&](auto at) { return !candidates_[at].gap.meets_limits(); });
-    Advice advice = meeting.empty() ? explain_none(usable) : choose(std::move(meeting));
-    const std::vector<std::string> thin = left_out_of(candidates_[advice.chosen.value_or(0)].gap);
-    if (!thin.empty()) {
-      advice.reason =
-          phrase("{} That covers only the larger groups: {} {} fewer than {} people to judge by.",
-                 advice.reason, GroupNames{thin, 4}, thin.size() == 1 ? "has" : "have",
-                 data_.options.min_group);
-    }
+    const bool exceeds = std::ranges::count(baseline_.gaps, Verdict::exceeds, &Gap::verdict) > 0;
+    const auto is_thin = [](const Gap& gap) { return gap.too_few_large || !gap.lead; };
+    if (!exceeds && std::ranges::any_of(baseline_.gaps, is_thin))
+      return {{}, Status::too_little_data, words_.too_few_groups()};
+    Advice advice = judge_baseline();
+    advice.reason = words_.with_coverage(advice.reason, advice.chosen.value_or(0));
     return advice;
   }
 
  private:
-  std::string_view name_of(std::size_t at) const {
-    return at == 0 ? "the baseline" : candidates_[at].method->name;
-  }
-
-  // The known groups that a gap does not cover.
-  std::vector<std::string> left_out_of(const Gap& gap) const {
-    const Grouping& grouping = data_.train.groupings[*data_.remedy_grouping];
-    std::vector<std::string> names;
-    for (const LeftOut& entry : gap.left_out) {
-      if (!grouping.groups[entry.group].unknown) names.push_back(grouping.groups[entry.group].name);
+  // A remedy needs a reason: a gap that is surely there, or a demand that the baseline fails.
+  Advice judge_baseline() const {
+    const Compliance standing = baseline_.chosen.standing;
+    const bool may_stay = meets_demands(baseline_, data_);
+    if (may_stay && standing == Compliance::surely_within)
+      return {0, Status::no_remedy_needed, words_.within(), true};
+    if (may_stay && standing != Compliance::beyond)
+      return {0, Status::keep_baseline, words_.seems_within()};
+    const Rows real = real_gaps();
+    if (may_stay && real.empty()) {
+      const Rows remedies = qualified({});
+      const auto best = remedies.empty() ? std::nullopt : std::optional(best_of(remedies));
+      return {0, Status::too_little_data, words_.not_told_from_none(best), false, best};
     }
-    return names;
-  }
-
-  // Whether the ratio has a say: it was given, or some candidate meets the tolerance and not it.
-  bool ratio_matters() const {
-    return data_.options.ratio.value_or(0) > 0 ||
-           std::ranges::any_of(candidates_, [](const Candidate& each) {
-             return each.gap.value() <= each.gap.tolerance && !each.gap.meets_limits();
-           });
-  }
-
-  // `difference` is the word for the limit on differences.
-  std::string limits_text(std::string_view difference) const {
-    std::string of_ratio = fmt::format("the ratio of {}", start_.ratio_limit);
-    if (std::isinf(start_.tolerance)) return of_ratio;
-    return fmt::format("the {} of {:.4g}{}", difference, start_.tolerance,
-                       ratio_matters() ? " and " + of_ratio : "");
-  }
-
-  std::string gap_text(const Gap& gap) const {
-    std::string text = interval_text(gap.widest.estimate.interval);
-    if (!gap.ratio || !ratio_matters()) return text;
-    return fmt::format("{} and ratio of {}", text, interval_text(gap.ratio->interval));
-  }
-
-  std::string baseline_text() const {
-    if (!start_.ratio || !ratio_matters()) return fmt::format("{:.3g}", start_.value());
-    return fmt::format("{:.3g} and {:.3g}", start_.value(), start_.ratio->interval.value);
-  }
-
-  Advice explain_none(const Rows& usable) const {
-    const BoundOptions& asked = bound_options(data_.options);
-    const Message bound = phrase("{}{}{}", limits_text("bound"),
-                                 asked.certify ? phrase(" with {@certify}") : Message(),
-                                 asked.floor > 0 ? phrase(" above {@floor}") : Message());
-    if (usable.empty() && !asked.certify && asked.floor == 0) {
-      return {{},
-              Status::none_meets_bound,
-              phrase("No candidate is of use: each gives nearly everyone the same decision, or has "
-                     "no defined gap.")};
+    if (candidates_.size() == 1) {
+      return {.status = Status::none_meets_bound,
+              .reason = words_.no_remedy_applies(),
+              .obstacle = Recommendation::Obstacle::no_remedy_applies};
     }
-    if (usable.empty())
-      return {{}, Status::none_meets_bound, phrase("No useful candidate meets {}.", bound)};
-    const std::size_t closest =
-        std::ranges::min(usable, {}, [&](auto at) { return candidates_[at].gap.value(); });
-    const Message nearest =
-        phrase("the closest is {}, at {}", name_of(closest), gap_text(candidates_[closest].gap));
-    if (start_.verdict == Verdict::inconclusive && !start_.meets_limits()) {
-      return {{},
-              Status::too_little_data,
-              phrase("There is too little data to tell: the baseline's cross-validated gap of {} "
-                     "may or may not exceed {}, and no remedy meets that; {}.",
-                     gap_text(start_), limits_text("bound"), nearest)};
-    }
-    return {{},
-            Status::none_meets_bound,
-            phrase("No useful candidate meets {} in cross-validation; {}.", bound, nearest)};
+    const Rows remedies = qualified(real);
+    if (remedies.empty()) return {{}, Status::none_meets_bound, words_.none_qualifies(usable())};
+    return choose(remedies);
   }
 
-  Advice choose(Rows meeting) const {
-    std::ranges::stable_sort(meeting, {}, [&](auto at) { return candidates_[at].chosen.error; });
-    const std::size_t best = meeting.front();
-    const auto surely_worse = [&](std::size_t at) {
-      return added_error(data_.train, candidates_[best].validation.outcomes.decisions,
-                         candidates_[at].validation.outcomes.decisions, data_.options.costs,
-                         data_.options.confidence)
-                 .low > 0;
-    };
-    std::erase_if(meeting, surely_worse);
-    const std::size_t chosen = std::ranges::min(meeting, {}, [&](std::size_t at) {
-      const bool is_remedy = at != 0;
-      return std::pair(is_remedy, candidates_[at].needs_group);
+  // The requirements that the baseline breaks by a gap that is told from 0, allowing for their
+  // number.
+  Rows real_gaps() const {
+    AuditSettings settings = data_.settings;
+    settings.confidence = 1 - (1 - settings.confidence) / required_.size();
+    return rows_where(required_.size(), [&](std::size_t at) {
+      if (baseline_.gaps[at].meets_limits()) return false;
+      const Gap gap = one_gap(rows_, baseline_.validation.outcomes, required_[at].grouping,
+                              *required_[at].criterion, settings, true);
+      return gap.widest.estimate.interval.low > 0 || baseline_.gaps[at].verdict == Verdict::exceeds;
     });
+  }
 
-    const Gap& gap = candidates_[chosen].gap;
-    if (chosen == 0) {
-      return {
-          0, Status::no_remedy_needed,
-          phrase("No remedy is needed{}: the baseline's cross-validated gap of {} meets {}; {}.",
-                 gap.verdict == Verdict::within ? Message() : phrase(" on this evidence"),
-                 gap_text(gap), limits_text("tolerance"), verdict_clause(gap))};
+  Rows usable() const {
+    return rows_where(candidates_.size(), [&](std::size_t at) {
+      const Candidate& each = candidates_[at];
+      return at > 0 && each.allowed && each.chosen.useful && !each.nearly_constant &&
+             meets_demands(each, data_) && std::ranges::all_of(each.gaps, [](const Gap& gap) {
+               return gap.widest.estimate.defined();
+             });
+    });
+  }
+
+  // The useful remedies that meet the limits, and surely narrow the gaps of these requirements.
+  Rows qualified(const Rows& to_narrow) const {
+    Rows remedies = usable();
+    std::erase_if(remedies, [&](std::size_t at) {
+      const Candidate& remedy = candidates_[at];
+      const auto narrows = [&](std::size_t required) {
+        return surely_narrows(rows_, required_[required].grouping, baseline_.gaps[required],
+                              baseline_.validation.outcomes, remedy.validation.outcomes,
+                              data_.settings);
+      };
+      return remedy.chosen.standing == Compliance::beyond ||
+             !std::ranges::all_of(to_narrow, narrows);
+    });
+    return remedies;
+  }
+
+  std::size_t best_of(const Rows& remedies) const {
+    return std::ranges::min(remedies, {}, [&](std::size_t at) {
+      return std::pair(candidates_[at].chosen.standing, candidates_[at].chosen.error);
+    });
+  }
+
+  Advice choose(const Rows& remedies) const {
+    // Not having to ask for the group is worth this share of what the baseline is worth.
+    constexpr double kWorthOfBlindness = 0.1;
+    Rows blind;
+    Rows aware;
+    for (const auto at : remedies) (candidates_[at].needs_group ? aware : blind).push_back(at);
+    Advice advice{best_of(blind.empty() ? aware : blind), Status::remedy};
+    Interval price;
+    if (!blind.empty() && !aware.empty()) {
+      advice.alternative = best_of(aware);
+      price = added_error(rows_, candidates_[*advice.alternative].validation.outcomes.decisions,
+                          candidates_[*advice.chosen].validation.outcomes.decisions,
+                          data_.options.costs, data_.options.confidence);
+      const double lead = trivial_error(rows_, data_.options) - baseline_.chosen.error;
+      if (price.low > kWorthOfBlindness * lead) std::swap(advice.chosen, advice.alternative);
     }
-    Message merit = phrase("is the most accurate candidate that meets");
-    if (chosen != best) {
-      merit =
-          phrase("needs no group to predict, cannot be told apart in accuracy from {}, and meets",
-                 name_of(best));
-    }
-    return {chosen, Status::remedy,
-            phrase("{} {} {}, with a cross-validated gap of {} against the "
-                   "baseline's {}; {}.",
-                   name_of(chosen), merit, limits_text("tolerance"), gap_text(gap), baseline_text(),
-                   verdict_clause(gap))};
+    advice.confirmed = candidates_[*advice.chosen].chosen.standing == Compliance::surely_within;
+    advice.reason = words_.remedy(*advice.chosen, advice.alternative, price);
+    return advice;
   }
 
   const std::vector<Candidate>& candidates_;
+  const Candidate& baseline_;
   const StudyData& data_;
-
-  /// The baseline's.
-  const Gap& start_;
+  const Population& rows_;
+  std::vector<Requirement> required_;
+  AdviceWording words_;
 };
 
 }  // namespace
 
-Advice recommend(const std::vector<Candidate>& candidates, const StudyData& data) {
-  Advice advice = Adviser(candidates, data).advise();
+Advice recommend(const std::vector<Candidate>& candidates, const Evaluator& evaluator) {
+  Advice advice = Adviser(candidates, evaluator).advise();
   advice.reason = Message("advice", "{}", advice.reason).rests_on_groups();
   return advice;
 }

@@ -9,11 +9,14 @@ struct Advice {
   std::optional<std::size_t> chosen;
   Recommendation::Status status;
   Message reason;
+  bool confirmed = false;
+  /// The best remedy of the other kind, with or without the group; or the best of all, if the
+  /// baseline stays for want of evidence.
+  std::optional<std::size_t> alternative;
+  Recommendation::Obstacle obstacle = Recommendation::Obstacle::none;
 };
 
-/// The most accurate candidate whose gap meets the limits. Among those that cannot be told
-/// apart from it, the baseline is preferred, and then one that needs no group. The baseline is
-/// the first candidate.
-Advice recommend(const std::vector<Candidate>& candidates, const StudyData& data);
+/// What docs/advice.md says, from cross-validation alone. The baseline is the first candidate.
+Advice recommend(const std::vector<Candidate>& candidates, const Evaluator& evaluator);
 
 }  // namespace evenhand

@@ -112,6 +112,25 @@ std::shared_ptr<const Scorer> read_scorer(const Json& json, const Model& model) 
   return load_linear(json, model.context());
 }
 
+Adjustment read_adjustment(const Json& json, const Model& model) {
+  const Json& line = json.at("calibration");
+  Adjustment adjustment{{line.at("from_log_odds"), line.at("slope"), line.at("intercept")},
+                        json.at("intercept"),
+                        json.at("slope"),
+                        {},
+                        json.at("reveals_group")};
+  expect(model.task == Task::binary, "only decisions can be adjusted");
+  for (const Json& term : stored_list(json, "terms")) {
+    const auto* among = std::ranges::find(kAmongWords, term.at("among").get<std::string>());
+    const auto membership = load_scorer(term.at("membership"), model.context());
+    expect(among != kAmongWords.end() && !membership->reads_groups(),
+           "its adjustment is not one that is blind to the group");
+    adjustment.terms.push_back(
+        {static_cast<Among>(among - kAmongWords.begin()), term.at("weight"), membership});
+  }
+  return adjustment;
+}
+
 DecisionRule read_rule(const Json& json, std::size_t groups) {
   DecisionRule rule{read_threshold(json.at("threshold"))};
   rule.seed = static_cast<std::uint64_t>(whole_up_to(json.at("seed"), UINT32_MAX));
@@ -204,6 +223,7 @@ SavedModel read_saved_model(const Json& json, std::shared_ptr<const Scorer> scor
                  .id = columns.at("id"),
                  .lower_is_positive = json.value("lower_is_positive", false),
                  .as_stored = !json.value("typed_values", false)};
+  saved.held_out_exceeds = json.value("held_out_exceeds", false);
   saved.merges_names = json.value("merges_names", false);
   model.hides_groups = json.value("hides_groups", false);
   model.hides_many = json.value("hides_many", false);
@@ -217,7 +237,8 @@ SavedModel read_saved_model(const Json& json, std::shared_ptr<const Scorer> scor
 
   model.schema = read_schema(json);
   const bool takes_scores = !saved.roles.score.empty();
-  expect(takes_scores == model.schema->features().empty(),
+  if (json.contains("adjustment")) model.adjustment = read_adjustment(json.at("adjustment"), model);
+  expect((takes_scores && !model.adjustment) == model.schema->features().empty(),
          "it needs either features or a score column");
   if (takes_scores) {
     model.scorer = given_scores_scorer();
@@ -233,8 +254,12 @@ SavedModel read_saved_model(const Json& json, std::shared_ptr<const Scorer> scor
   }
   if (json.contains("promise")) {
     const Json& promise = json.at("promise");
-    model.promise = Promise{promise.at("criterion"), promise.at("bound"), promise.at("certified"),
-                            promise.at("counted")};
+    model.promise = Promise{promise.at("criterion"),
+                            promise.at("bound"),
+                            promise.at("certified"),
+                            promise.at("counted"),
+                            promise.value("cross_fitted", false),
+                            promise.value("all_limits", false)};
     expect(model.promise->counted.size() == model.groups.size(),
            "its promise does not fit the groups");
   }

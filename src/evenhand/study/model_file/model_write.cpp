@@ -57,6 +57,21 @@ Json stored_rule(const DecisionRule& rule) {
   return json;
 }
 
+Json stored_adjustment(const Adjustment& adjustment) {
+  const auto [from_log_odds, slope, intercept] = adjustment.calibration;
+  Json json = {{"calibration",
+                {{"from_log_odds", from_log_odds}, {"slope", slope}, {"intercept", intercept}}},
+               {"intercept", adjustment.intercept},
+               {"slope", adjustment.slope},
+               {"reveals_group", adjustment.reveals_group}};
+  for (const Adjustment::Term& term : adjustment.terms) {
+    json["terms"].push_back({{"among", kAmongWords[static_cast<int>(term.among)]},
+                             {"weight", term.weight},
+                             {"membership", save_scorer(*term.membership)}});
+  }
+  return json;
+}
+
 void store_pipeline(Json& json, const Model& model, bool without_scorer) {
   for (const Repair& repair : model.repairs) {
     Json maps = Json::array();
@@ -64,11 +79,12 @@ void store_pipeline(Json& json, const Model& model, bool without_scorer) {
       maps.push_back({{"from", map.from}, {"to", map.to}});
     json["repairs"].push_back({{"feature", repair.feature}, {"by_group", std::move(maps)}});
   }
-  if (model.scorer->reads_given_scores()) return;
+
   for (const Feature& feature : model.schema->features())
     json["features"].push_back(stored_feature(feature));
   if (model.shift) json["shift"] = save_shift(model.context());
-  if (without_scorer) return;
+  if (model.adjustment) json["adjustment"] = stored_adjustment(*model.adjustment);
+  if (without_scorer || model.scorer->reads_given_scores()) return;
   json["scorer"] = save_scorer(*model.scorer);
 }
 
@@ -171,7 +187,10 @@ std::string model_text(const SavedModel& saved, bool without_scorer) {
                        {"bound", promise->bound},
                        {"certified", promise->certified},
                        {"counted", promise->counted}};
+    if (promise->cross_fitted) json["promise"]["cross_fitted"] = true;
+    if (promise->all_limits) json["promise"]["all_limits"] = true;
   }
+  if (saved.held_out_exceeds) json["held_out_exceeds"] = true;
   json["training"] = stored_profile(saved.profile);
   json["checksum"] = model_checksum(json);
   return json.dump(1) + "\n";

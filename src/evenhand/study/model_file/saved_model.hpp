@@ -21,6 +21,8 @@ struct SavedModel {
   TrainingProfile profile;
   /// Whether values that share a name are one of its groups. In format 1 they are not.
   bool merges_names = true;
+  /// Whether `compare` chose it, and its held-out rows then exceeded the limits.
+  bool held_out_exceeds = false;
 };
 
 /// A digest of a model's JSON that ignores spacing, the order of keys and the "checksum" key.

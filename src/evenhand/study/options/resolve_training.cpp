@@ -41,6 +41,25 @@ void check_label(std::string_view command, const Options& options) {
   }
 }
 
+void check_objective(const Options& options) {
+  const MethodOptions& aims = options.method;
+  const bool is_other = !aims.objective.empty() && aims.objective != "accuracy";
+  if (options.roles.task == Task::regression && (is_other || aims.max_fpr))
+    throw InputError("conflicting_options", "{@objective} and {@max-fpr} are for a binary label.");
+  if (!aims.objective.empty() && options.given.contains("costs"))
+    throw InputError(
+        "conflicting_options",
+        "{@costs} makes the cost of errors the objective. Give it or {@objective}, not both.");
+  if (aims.objective == "recall" && !aims.max_fpr && !aims.capacity)
+    throw InputError("needs_option",
+                     "Selecting everybody has the best recall, so {@objective} recall needs "
+                     "{@max-fpr} or {@capacity}.");
+  if (aims.max_fpr && (aims.capacity || !options.thresholds.empty()))
+    throw InputError(
+        "conflicting_options",
+        "{@max-fpr} sets the threshold, so it does not go with {@threshold} or {@capacity}.");
+}
+
 // `asker` is the command or the method that needs the groups.
 void check_groups(std::string_view asker, const Roles& roles) {
   if (roles.groups.empty())
@@ -126,6 +145,7 @@ void resolve_for_training(Command command, Options& options, const Supplied& sup
   if (command == Command::frontier) check_frontier_method(*named[0], options);
   resolve_columns(options, supplied.data->names());
   check_label(command_name(command), options);
+  check_objective(options);
   if (command != Command::fit) {
     check_groups(command_name(command), options.roles);
   } else if (named[0]->needs.groups) {
