@@ -177,3 +177,39 @@ def test_every_method_with_a_strength_has_a_frontier(tmp_path, method, options):
     known = [price for price in prices if price is not None]
     assert known == sorted(known)
     assert all(price >= 1 for price in known)
+
+
+def nearly_separated(seed):
+    """Few negative labels and heavy weights, so that the baseline has huge coefficients."""
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(400, 2))
+    return {
+        "g": rng.choice(["a", "b", "c"], 400, p=[0.7, 0.25, 0.05]),
+        "x1": 1.7e12 + 1000 * x[:, 0],
+        "x2": x[:, 1],
+        "c": rng.choice(list("klmn"), 400),
+        "w": rng.lognormal(6, 2, 400),
+        "y": (rng.logistic(size=400) < 9 + 4 * x[:, 0] + x[:, 1]).astype(int),
+    }
+
+
+@pytest.mark.parametrize("penalty", ["individual", "group", "hybrid"])
+def test_a_start_far_from_the_optimum_converges(tmp_path, penalty):
+    options = {"label": "y", "group": "g", "weight": "w", "method": "convex", "penalty": penalty}
+    for seed in range(12):
+        path = save(tmp_path, nearly_separated(seed))
+        at_once = result("fit", path, lambda_=10, **options)["model"]
+        assert at_once["converged"]
+        steps = [0, *np.logspace(-7, 1, 9)]
+        by_steps = result("frontier", path, strength=steps, **options)["points"][-1]["model"]
+        assert at_once["loss"] == pytest.approx(by_steps["loss"], rel=1e-6)
+
+
+def test_rounding_in_a_large_penalty_does_not_stop_the_last_steps(tmp_path):
+    options = {"label": "y", "group": "g", "weight": "w", "method": "convex", "separate": True}
+    for seed in range(12):
+        table = nearly_separated(seed)
+        table |= {"g": np.resize(["a", "b", "c"], 400), "y": (table["x2"] > 0).astype(int)}
+        path = save(tmp_path, table)
+        found = result("fit", path, feature=["*", "x2"], penalty="group", lambda_=1e4, **options)
+        assert found["model"]["converged"]

@@ -25,6 +25,10 @@ constexpr int kMostRunawaySteps = 7;
 constexpr double kLeastGain = 1e-4;
 // After this many halvings a step no longer changes a double.
 constexpr int kMostHalvings = 60;
+// Far from the labels the log loss is a straight line, so its Hessian asks for a step of any
+// length, and one that overshoots lands where there is no curvature to come back by. So no
+// coefficient moves further than this in one step, or than the largest of them.
+constexpr double kLongestMove = 16;
 // A BFGS update along a nearly flat step would blow up the inverse, and is passed over.
 constexpr double kLeastCurvature = 1e-3;
 
@@ -112,8 +116,14 @@ Vector Newton::direction() const {
 bool Newton::advance(const Vector& step, double decrement) {
   evaluated_here_ = false;
   const double noise = 1e-14 * (1 + lambda_) * (1 + std::abs(here_.objective));
+  const auto penalties_along = [](const Point& point, const Vector& move) {
+    return dot(point.gradient, move) - dot(point.loss_gradient, move);
+  };
+  const double reach = std::max(kLongestMove, largest_size(here_.coefficients));
+  const double longest =
+      loss_.task() == Task::regression ? 1 : std::min(1.0, reach / largest_size(step));
   for (int halvings = 0; halvings < kMostHalvings; ++halvings) {
-    const double length = std::ldexp(1.0, -halvings);
+    const double length = std::ldexp(longest, -halvings);
     Update update{Vector(step.size())};
     add_scaled(update.step, length, step);
     Vector moved = here_.coefficients;
@@ -121,7 +131,12 @@ bool Newton::advance(const Vector& step, double decrement) {
     Point next = evaluate(std::move(moved));
     const double allowed =
         decrement < kWithinRoundoff ? kWithinRoundoff : -kLeastGain * length * decrement;
-    if (!(next.objective <= here_.objective + allowed + noise)) continue;
+    // The penalties are quadratic, so their slopes give their rise. Their own values are small
+    // differences of large terms, whose rounding can hide the last steps.
+    const double rise =
+        next.loss - here_.loss +
+        (penalties_along(here_, update.step) + penalties_along(next, update.step)) / 2;
+    if (!(rise <= allowed + noise)) continue;
     update.change = next.gradient;
     add_scaled(update.change, -1, here_.gradient);
     update.curvature = dot(update.step, update.change);
@@ -135,12 +150,12 @@ bool Newton::advance(const Vector& step, double decrement) {
   return false;
 }
 
-Solution Newton::conclude(const Vector& last_step) const {
+std::optional<Solution> Newton::conclude(const Vector& last_step) const {
   // A column that the factor set aside must have had nothing to gain.
   for (std::size_t j = 0; j < last_step.size(); ++j) {
     if (!(std::abs(here_.gradient[j]) <=
           1e-4 * std::sqrt(hessian_.diagonal(j) + ridge_[j]) + 1e-9 * (1 + lambda_))) {
-      fail_to_converge();
+      return std::nullopt;
     }
   }
   Solution solution{here_.coefficients,
@@ -163,7 +178,17 @@ Solution Newton::solve(double l2, double lambda) {
   }
   add_penalties(here_);
   factorize(hessian_.size() == 0);
+  if (auto solution = descend()) return std::move(*solution);
 
+  // The optimum of another problem can be a worse start than none.
+  here_ = evaluate(loss_.intercepts_only());
+  evaluated_here_ = true;
+  factorize(true);
+  if (auto solution = descend()) return std::move(*solution);
+  fail_to_converge();
+}
+
+std::optional<Solution> Newton::descend() {
   double previous = kInfinity;
   int runaway_steps = 0;
   for (int count = 0; count < kMostSteps; ++count) {
@@ -174,13 +199,13 @@ Solution Newton::solve(double l2, double lambda) {
       step = direction();
       decrement = -dot(step, here_.gradient);
     }
-    if (!std::isfinite(decrement)) fail_to_converge();
+    if (!std::isfinite(decrement)) return std::nullopt;
     const bool stalled =
         hessian_is_fresh_ && decrement < kWithinRoundoff && decrement > 0.9 * previous;
     if (decrement <= kConverged || stalled) return conclude(step);
 
     // Under separation the loss levels off while the coefficients march on.
-    if (l2 == 0 && decrement < kLevelLoss && largest_size(step) > kLongStep) ++runaway_steps;
+    if (l2_ == 0 && decrement < kLevelLoss && largest_size(step) > kLongStep) ++runaway_steps;
     if (runaway_steps > kMostRunawaySteps && loss_.task() != Task::regression) {
       throw Refusal(Message("separation",
                             "The features separate some rows' labels perfectly, so with {@l2} 0 "
@@ -188,12 +213,12 @@ Solution Newton::solve(double l2, double lambda) {
                         .about_nobody());
     }
     if (!advance(step, decrement)) {
-      if (hessian_is_fresh_) fail_to_converge();
+      if (hessian_is_fresh_) return std::nullopt;
       factorize(true);
     }
     previous = decrement;
   }
-  fail_to_converge();
+  return std::nullopt;
 }
 
 double Newton::penalty_slope() const {

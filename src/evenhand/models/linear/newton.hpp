@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "evenhand/models/linear/cholesky.hpp"
@@ -71,7 +72,9 @@ class Newton {
   void factorize(bool refresh);
   Vector direction() const;
   bool advance(const Vector& step, double decrement);
-  Solution conclude(const Vector& last_step) const;
+  /// Nothing if no optimum is reached from `here_`.
+  std::optional<Solution> descend();
+  std::optional<Solution> conclude(const Vector& last_step) const;
 
   MeanLoss loss_;
   Vector unit_ridge_;
