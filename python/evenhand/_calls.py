@@ -142,6 +142,8 @@ def run(
     model: _native.Model | None = None,
     estimator: Any = None,
     part_of: _native.InputCounts | None = None,
+    *,
+    keeps_every_feature: bool = False,
 ) -> Finished:
     check_keywords(command, keywords)
     plain = dict(keywords)
@@ -187,6 +189,7 @@ def run(
         learner,
         sink,
         part_of=part_of,
+        keeps_every_feature=keeps_every_feature,
     )
     finished = Finished.of(call, result)
     finished.sink, finished.index = sink, table.index if table else None

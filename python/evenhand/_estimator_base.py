@@ -152,8 +152,10 @@ class FairEstimator(BaseEstimator):  # type: ignore[misc]
             weights = as_column(sample_weight, "sample_weight")
             table.check_alignment(weights, "sample_weight")
             options["weight"] = table.add("sample_weight", weights.columns[0])
+        options["test_size"] = 0
         try:
-            self.result_ = Fit(run("fit", table, options | {"test_size": 0}, None, self.estimator))
+            done = run("fit", table, options, None, self.estimator, keeps_every_feature=True)
+            self.result_ = Fit(done)
         except InputError as error:
             message = str(error)
             for ours, theirs in _VOCABULARY.items():

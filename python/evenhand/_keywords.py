@@ -79,6 +79,7 @@ class _Training(_Judging, total=False):
     method: Values | None
     test_size: float | None
     test: Data | None
+    time: Name | None
     folds: float | None
     l2: float | str | None
     scale: Value | None

@@ -82,12 +82,14 @@ nb::capsule stream_of(const StreamSink& sink) {
 }
 
 Result run_call(const Call& call, nb::handle data, nb::handle test, const HeldModel* model,
-                nb::handle learner, StreamSink* sink, bool summed, InputCounts* part_of) {
+                nb::handle learner, StreamSink* sink, bool summed, InputCounts* part_of,
+                bool keeps_every_feature) {
   Options options = call.options;
   options.roles.summed = summed;
   Supplied supplied{.model = model != nullptr ? model->saved : nullptr,
                     .sink = options.output.empty() ? sink : nullptr,
                     .learner = wrap_learner(learner),
+                    .keeps_every_feature = keeps_every_feature,
                     .part_of = part_of};
   const GivenTable given_data(data);
   const GivenTable given_test(test);
@@ -306,7 +308,7 @@ void bind_call(nb::module_& module) {
            [](const Call& call, const Texts& columns) { return plan_cells(columns, call.options); })
       .def("run", &run_call, "data"_a.none(), "test"_a = nb::none(), "model"_a = nb::none(),
            "learner"_a = nb::none(), "sink"_a = nb::none(), "summed"_a = false,
-           "part_of"_a = nb::none())
+           "part_of"_a = nb::none(), "keeps_every_feature"_a = false)
       .def("check_inputs",
            [](const Call& call, const HeldModel& model, const InputCounts& counts) {
              return note_texts(check_inputs(*model.saved, counts, call.command, call.options));

@@ -162,9 +162,8 @@ def test_every_form_gives_the_same_groups_and_decisions(seed, tmp_path):
         for kind, data in forms.items():
             assert groups_in(data, column) == expected, (kind, column)
 
-    models = {
-        kind: evenhand.fit(data, label="y", test_size=0).model for kind, data in forms.items()
-    }
+    options = {"label": "y", "feature": table.column_names[:-1], "test_size": 0}
+    models = {kind: evenhand.fit(data, **options).model for kind, data in forms.items()}
     assert models["Arrow"].features == table.column_names[:-1]
     scores = models["Arrow"].predict(table).score
     assert len(set(scores)) > ROWS / 2
@@ -182,7 +181,7 @@ def test_every_form_gives_the_same_groups_and_decisions(seed, tmp_path):
 
 def test_each_single_row_is_scored_as_in_the_whole_table():
     table = random_table(3)
-    model = evenhand.fit(table, label="y").model
+    model = evenhand.fit(table, label="y", feature=table.column_names[:-1]).model
     alone = [model.predict(table.slice(row, 1)).score[0] for row in range(ROWS)]
     assert alone == pytest.approx(model.predict(table).score, abs=1e-12)
 

@@ -118,8 +118,9 @@ def test_extreme_scales_change_nothing(tmp_path, factor, offset):
 
 def test_perfect_separation(tmp_path):
     table = people().assign(x=lambda t: t.y + t.x / 100)
-    assert ((scores(tmp_path, table) > 0.5) == table.y).all()
-    assert "separate" in refusal("fit", save(tmp_path, table), l2=0, **BINARY)
+    with_x = {"feature": ["*", "x"]}
+    assert ((scores(tmp_path, table, **with_x) > 0.5) == table.y).all()
+    assert "separate" in refusal("fit", save(tmp_path, table), l2=0, **with_x, **BINARY)
     partly = people().assign(kind=lambda t: np.where((t.y == 1) & (t.n == 1), "sure", t.kind))
     assert "--l2" in refusal("fit", save(tmp_path, partly), l2=0, **BINARY)
 

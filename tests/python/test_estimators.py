@@ -220,3 +220,12 @@ def test_a_regressor_wraps_the_user_s_learner(loans):
         return np.ptp(pd.Series(found).groupby(sex).mean())
 
     assert gap("repair") < 0.2 * gap("baseline")
+
+
+def test_every_column_of_x_is_kept(xys):
+    X, y, s = xys
+    X = X.assign(case_id=range(len(X)), day="2024-03-27", leak=y, twin=np.asarray(s))
+    X["name"] = X.case_id.map("person {}".format)
+    with pytest.warns(evenhand.Note, match="case_id"):
+        fitted = FairClassifier().fit(X, y, sensitive_features=s)
+    assert fitted.model_.features == list(X.columns)

@@ -39,6 +39,7 @@ struct Roles {
   std::string weight;
   std::string count;
   std::string id;
+  std::string time;
   /// Whether each row is a cell of rows that agree, with their totals in `kCellTotals`.
   bool summed = false;
   /// Scores are then negated as they are read, so that the library sees only rising ones.
@@ -80,6 +81,9 @@ struct Input {
   std::string name;
   Kind kind = Kind::inferred;
 };
+
+/// Whether `roles` names this feature outright, and not by a wildcard or by default.
+bool names_feature(const Roles& roles, std::string_view column);
 
 /// The features, in the order named or else in the table's. `roles` is resolved.
 std::vector<Input> choose_features(const Roles& roles, const std::vector<std::string>& columns,

@@ -154,6 +154,15 @@ struct OutcomeResult {
 struct SplitResult {
   std::size_t train = 0;
   std::size_t test = 0;
+  /// The column by which the latest rows were held out and folds run forward; empty if none.
+  std::string time;
+};
+
+struct FeatureLeftOut {
+  enum class Reason { identifier, date, copy_of_group, protected_trait };
+
+  std::string column;
+  Reason reason = Reason::identifier;
 };
 
 /// What the commands that train have in common.
@@ -166,6 +175,10 @@ struct StudyResult {
   std::string learner;
   /// The groupings for which a remedy must hold. The first is `remedy_grouping`.
   std::vector<std::size_t> required_groupings;
+  /// Columns that would have been features by default.
+  std::vector<FeatureLeftOut> features_left_out;
+  /// Features that predict the label so well alone that they may have been recorded after it.
+  std::vector<std::string> strong_features;
 };
 
 /// What it takes to repeat a run.

@@ -22,6 +22,8 @@ struct Supplied {
   Sink* sink = nullptr;
   /// Trained in place of logistic or linear regression.
   std::shared_ptr<const Learner> learner;
+  /// Uses every column that has no other role as if the option `feature` had named it.
+  bool keeps_every_feature = false;
   /// If `predict` is given one part of a table, it adds here what was unlike the training data, and
   /// leaves the checking of the whole to the host.
   InputCounts* part_of = nullptr;

@@ -102,6 +102,7 @@ BatchReader::BatchReader(const Source& source, const Roles& roles, const std::ve
                          Keep keep)
     : source_(source),
       missing_(roles.missing),
+      time_(roles.time),
       keep_(keep),
       summed_(roles.summed),
       lower_is_positive_(roles.lower_is_positive) {
@@ -116,8 +117,10 @@ BatchReader::BatchReader(const Source& source, const Roles& roles, const std::ve
     const auto [name, value] = split_assignment(kept, "only", source.names());
     add({Use::only, name, words, {}, value}, OptionName{"only"});
   }
-  for (const auto& input : inputs)
-    add({Use::input, input.name, input.kind}, phrase("A feature is missing"));
+  for (const auto& input : inputs) {
+    add({Use::input, input.name, input.kind},
+        input.name == time_ ? OptionName{"time"} : phrase("A feature is missing"));
+  }
   const auto add_divider = [&](Use use, const std::string& name, std::string_view option) {
     std::vector<double> edges = band_edges(roles.bands, name);
     add({use, name, edges.empty() ? words : numbers, edges}, OptionName{option});
@@ -144,7 +147,7 @@ void BatchReader::add(Slot slot, const Message& asker) {
     slot.kind = Input::Kind::words;
   for (const std::string& text : missing_) {
     if (text.find('=') == std::string::npos) {
-      if (slot.use == Use::input) slot.missing.push_back(text);
+      if (slot.use == Use::input && slot.name != time_) slot.missing.push_back(text);
     } else if (const auto [name, value] = split_assignment(text, "missing", source_.names());
                name == source_.names()[column]) {
       slot.missing.push_back(value);

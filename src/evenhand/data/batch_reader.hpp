@@ -65,6 +65,8 @@ class BatchReader {
 
   const Source& source_;
   std::vector<std::string> missing_;
+  /// An input that is no feature.
+  std::string time_;
   Keep keep_;
   bool summed_;
   bool lower_is_positive_;

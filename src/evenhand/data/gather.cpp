@@ -15,6 +15,7 @@
 #include "evenhand/data/spelling.hpp"
 #include "evenhand/data/stray_words.hpp"
 #include "evenhand/data/temporal.hpp"
+#include "evenhand/data/time_order.hpp"
 
 namespace evenhand {
 namespace {
@@ -178,12 +179,23 @@ void drop_missing_outcomes(Cohort& cohort, RowCounts& row_counts) {
   }
 }
 
-Cohort finish_pass(Pass& pass, const Source& source, Gathered& result) {
+void drop_missing_times(Cohort& cohort, const std::string& time, RowCounts& row_counts) {
+  const auto column = std::ranges::find(cohort.inputs, time, &Column::name);
+  if (time.empty() || column == cohort.inputs.end()) return;
+  const Rows kept = rows_with_time(*column);
+  if (kept.size() == cohort.rows) return;
+  row_counts.exclude("missing time", cohort.rows - kept.size());
+  cohort = cohort.take(kept);
+  settle_all_levels(cohort);
+}
+
+Cohort finish_pass(Pass& pass, const Source& source, const Roles& roles, Gathered& result) {
   Cohort cohort;
   if (pass.builder.cohort().rows > 0) {
     cohort = pass.builder.finish();
     settle_all_levels(cohort);
     drop_missing_outcomes(cohort, pass.row_counts);
+    drop_missing_times(cohort, roles.time, pass.row_counts);
   }
   if (cohort.rows == 0) {
     std::vector<std::string> reasons;
@@ -231,7 +243,7 @@ Gathered gather(Source& source, Source* second, const Roles& roles, GatherPlan p
       return again_with(&Roles::only, at, "only");
   }
   Gathered result;
-  result.cohort = finish_pass(pass, source, result);
+  result.cohort = finish_pass(pass, source, roles, result);
   result.first_source_rows = result.cohort.rows;
   for (std::size_t at = 0; at < asked.size(); ++at) {
     if (asked[at].kind != Input::Kind::inferred || !measures_time(result.cohort.inputs[at]))
@@ -247,7 +259,7 @@ Gathered gather(Source& source, Source* second, const Roles& roles, GatherPlan p
     }
     CohortBuilder both(false);
     both.add(std::move(result.cohort));
-    both.add(finish_pass(more, *second, result));
+    both.add(finish_pass(more, *second, roles, result));
     result.cohort = both.finish();
     settle_all_levels(result.cohort);
   }

@@ -14,14 +14,14 @@
 namespace evenhand {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, std::string Roles::*>, 6> kSingleRoles = {{
+constexpr std::array<std::pair<std::string_view, std::string Roles::*>, 7> kSingleRoles = {{
     {"label", &Roles::label},
     {"prediction", &Roles::prediction},
     {"score", &Roles::score},
     {"weight", &Roles::weight},
     {"count", &Roles::count},
     {"id", &Roles::id},
-
+    {"time", &Roles::time},
 }};
 
 constexpr std::array<std::pair<std::string_view, std::vector<std::string> Roles::*>, 6>
@@ -148,6 +148,10 @@ Roles resolve_roles(Roles roles, const std::vector<std::string>& columns) {
   return roles;
 }
 
+bool names_feature(const Roles& roles, std::string_view column) {
+  return !roles.features.empty() && std::ranges::count(roles.features, fold(column), fold) > 0;
+}
+
 std::vector<Input> choose_features(const Roles& roles, const std::vector<std::string>& columns,
                                    Notes& notes) {
   std::set<std::string> barred;
@@ -155,9 +159,8 @@ std::vector<Input> choose_features(const Roles& roles, const std::vector<std::st
   for (const auto& [option, role] : kSingleRoles) {
     const std::string& column = roles.*role;
     if (column.empty()) continue;
-    const bool named = std::ranges::any_of(
-        roles.features, [&](const std::string& feature) { return fold(feature) == fold(column); });
-    if (named && option != "score") {
+    const bool named = names_feature(roles, column);
+    if (named && option != "score" && option != "time") {
       throw InputError("conflicting_options", "Column {} cannot be both {} and {@feature}.",
                        quote(column), OptionName{option});
     }
@@ -166,7 +169,7 @@ std::vector<Input> choose_features(const Roles& roles, const std::vector<std::st
   // A wildcard never brings in a group or a control: using one to decide has to be deliberate.
   for (const auto* list : {&roles.groups, &roles.controls}) {
     for (const auto& column : *list) {
-      if (std::ranges::count(roles.features, fold(column), fold) == 0) barred.insert(column);
+      if (!names_feature(roles, column)) barred.insert(column);
     }
   }
   if (roles.features.empty() && std::ranges::count(columns, "") > 0) {

@@ -6,6 +6,7 @@
 #include "evenhand/base/parallel.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/data/learn_schema.hpp"
+#include "evenhand/data/time_order.hpp"
 #include "evenhand/stats/quantiles.hpp"
 
 namespace evenhand {
@@ -61,7 +62,7 @@ struct CrossFit {
   using Key = MethodOptions;
 
   CrossFit(Training& training, const MethodOptions& options) : scores(training.size()) {
-    std::deque<Fold>& folds = training.folds(options);
+    std::deque<Fold>& folds = training.shuffled_folds(options);
     parallel_for(
         folds.size(),
         [&](std::size_t at) {
@@ -73,6 +74,27 @@ struct CrossFit {
   }
 
   Buffer<double> scores;
+};
+
+struct ForwardFolds {
+  using Key = int;
+
+  ForwardFolds(Training& training, int count) {
+    const std::vector<Split> splits =
+        forward_splits(training.dataset(), training.subset().rows(), count);
+    if (splits.empty()) {
+      throw Refusal(Message("no_time_folds",
+                            "Cross-validation cannot run forward: no {@time} parts the training "
+                            "rows into earlier ones with more than one outcome, and later ones of "
+                            "other people. Give a finer time, or leave out {@time}.")
+                        .about_nobody());
+    }
+    for (const Split& split : splits) folds.push_back(training.make_fold(split));
+    held_out = held_out_in(splits);
+  }
+
+  std::deque<Fold> folds;
+  Rows held_out;
 };
 
 void require_two_outcomes(const Dataset& dataset, Values labels) {
@@ -92,6 +114,17 @@ void require_two_outcomes(const Dataset& dataset, Values labels) {
 }
 
 }  // namespace
+
+std::vector<Split> forward_splits(const Dataset& dataset, const Rows& rows, std::size_t count) {
+  std::vector<Split> splits =
+      make_forward_folds(take(dataset.times, rows), take(dataset.people, rows), count);
+  const auto label_at = [&](auto at) { return dataset.cohort.label.numbers[rows[at]]; };
+  std::erase_if(splits, [&](const Split& split) {
+    return std::ranges::adjacent_find(split.train, std::not_equal_to(), label_at) ==
+           split.train.end();
+  });
+  return splits;
+}
 
 Training::Training(const Dataset& dataset, Rows rows)
     : dataset_(&dataset), subset_(dataset.cohort, dataset.grouping, std::move(rows)) {
@@ -233,6 +266,16 @@ Fold Training::make_fold(const Split& split) const {
 }
 
 std::deque<Fold>& Training::folds(const MethodOptions& options) {
+  if (dataset_->times.empty()) return shuffled_folds(options);
+  return shared_state<ForwardFolds>(options.folds).folds;
+}
+
+Rows Training::validated_positions(const MethodOptions& options) {
+  if (dataset_->times.empty()) return all_rows(size());
+  return shared_state<ForwardFolds>(options.folds).held_out;
+}
+
+std::deque<Fold>& Training::shuffled_folds(const MethodOptions& options) {
   return shared_state<KeptFolds>({options.folds, options.seed}).folds;
 }
 

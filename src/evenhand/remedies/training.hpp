@@ -26,6 +26,8 @@ struct Dataset {
   std::vector<Grouping> column_groupings;
   /// From `number_people`.
   Buffer<std::int32_t> people;
+  /// Each row's rank in time, from `rank_times`; empty unless the study runs forward in time.
+  Buffer<std::int32_t> times;
   std::vector<std::string> features;
   std::shared_ptr<const Learner> learner;
   /// The fewest people on whom a figure of a model may rest.
@@ -35,6 +37,9 @@ struct Dataset {
 
   LearnerTraits traits() const { return learner->traits(); }
 };
+
+/// At most `count` folds of `rows` that run forward in time. Each trains on more than one outcome.
+std::vector<Split> forward_splits(const Dataset& dataset, const Rows& rows, std::size_t count);
 
 struct Fold;
 
@@ -106,8 +111,13 @@ class Training {
   /// Stratified by group and label; the rows of one person stay together.
   std::vector<Split> make_splits(std::size_t count, std::uint64_t seed) const;
   Fold make_fold(const Split& split) const;
-  /// The folds of `options`, kept for reuse.
+  /// The folds of `options` on which models are judged, kept for reuse. With times they run
+  /// forward, and the earliest rows are held out in none.
   std::deque<Fold>& folds(const MethodOptions& options);
+  /// Folds that hold out every row once, for cross-fitting. Without times they are `folds`.
+  std::deque<Fold>& shuffled_folds(const MethodOptions& options);
+  /// Where the rows that some of `folds` holds out stand among these rows, rising.
+  Rows validated_positions(const MethodOptions& options);
 
   /// One method's state on these rows, made by `State(training, key)`; see `KeptStates`.
   template <class State>

@@ -11,6 +11,8 @@ constexpr std::array<std::string_view, 5> kStatusWords = {
     "no_remedy_needed", "remedy", "none_meets_bound", "too_little_data", "keep_baseline"};
 constexpr std::array<std::string_view, 3> kObstacleWords = {"none", "baseline_is_constant",
                                                             "no_remedy_applies"};
+constexpr std::array<std::string_view, 4> kLeftOutWords = {"identifier", "date", "copy_of_group",
+                                                           "protected_trait"};
 constexpr std::array<std::string_view, 3> kPieceWords = {"words", "value", "option"};
 
 template <class Enumeration>
@@ -33,6 +35,9 @@ std::string_view word_for(Recommendation::Status status) {
 std::string_view word_for(Recommendation::Obstacle obstacle) {
   return kObstacleWords[static_cast<int>(obstacle)];
 }
+std::string_view word_for(FeatureLeftOut::Reason reason) {
+  return kLeftOutWords[static_cast<int>(reason)];
+}
 std::string_view word_for(Message::Piece::Kind kind) { return kPieceWords[static_cast<int>(kind)]; }
 
 void read_word(const std::string& word, Metric& metric) { metric = find_metric(word); }
@@ -45,6 +50,9 @@ void read_word(const std::string& word, Recommendation::Status& status) {
 }
 void read_word(const std::string& word, Recommendation::Obstacle& obstacle) {
   read_among(kObstacleWords.size(), word, obstacle);
+}
+void read_word(const std::string& word, FeatureLeftOut::Reason& reason) {
+  read_among(kLeftOutWords.size(), word, reason);
 }
 void read_word(const std::string& word, Message::Piece::Kind& kind) {
   read_among(kPieceWords.size(), word, kind);

@@ -44,6 +44,7 @@ std::string_view word_for(Verdict verdict);
 std::string_view word_for(Scale scale);
 std::string_view word_for(Recommendation::Status status);
 std::string_view word_for(Recommendation::Obstacle obstacle);
+std::string_view word_for(FeatureLeftOut::Reason reason);
 std::string_view word_for(Message::Piece::Kind kind);
 inline std::string_view word_for(const std::string& key) { return key; }
 void read_word(const std::string& word, Metric& metric);
@@ -51,6 +52,7 @@ void read_word(const std::string& word, Verdict& verdict);
 void read_word(const std::string& word, Scale& scale);
 void read_word(const std::string& word, Recommendation::Status& status);
 void read_word(const std::string& word, Recommendation::Obstacle& obstacle);
+void read_word(const std::string& word, FeatureLeftOut::Reason& reason);
 void read_word(const std::string& word, Message::Piece::Kind& kind);
 inline void read_word(const std::string& word, std::string& key) { key = word; }
 

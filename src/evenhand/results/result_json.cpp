@@ -143,6 +143,12 @@ void fields(auto& io, Is<OutcomeResult> auto& outcome) {
 void fields(auto& io, Is<SplitResult> auto& split) {
   io("train", split.train);
   io("test", split.test);
+  io("time", split.time, kIfAny);
+}
+
+void fields(auto& io, Is<FeatureLeftOut> auto& left_out) {
+  io("column", left_out.column);
+  io("reason", left_out.reason);
 }
 
 void fields(auto& io, Is<RunResult> auto& run) {
@@ -160,6 +166,8 @@ void fields(auto& io, Is<TypedResult> auto& result) {
   if (result.study) {
     io("split", result.study->split);
     io("features", result.study->features);
+    io("features_left_out", result.study->features_left_out);
+    io("strong_features", result.study->strong_features);
     io("learner", result.study->learner);
     io("remedy_grouping", result.study->remedy_grouping);
   }

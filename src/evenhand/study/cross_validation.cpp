@@ -15,6 +15,7 @@ std::vector<Validated> cross_validate(const Method& method, Training& training,
         {options, {Buffer<double>(training.size()), Buffer<double>(training.size())}});
   }
   std::deque<Fold>& folds = training.folds(variants.front());
+  const bool runs_forward = !training.dataset().times.empty();
   using Refusals = std::vector<std::optional<Message>>;
   std::vector<Refusals> refusals(folds.size(), Refusals(variants.size()));
   parallel_for(
@@ -30,8 +31,9 @@ std::vector<Validated> cross_validate(const Method& method, Training& training,
             constexpr int kInnerFolds = 3;
             options.folds = std::min(options.folds, kInnerFolds);
             int& least = options.min_group;
-            least = std::max<int>(
-                1, static_cast<std::size_t>(least) * (folds.size() - 1) / folds.size());
+            const std::size_t whole = least;
+            least = std::max<int>(1, runs_forward ? whole * fold.training.size() / training.size()
+                                                  : whole * (folds.size() - 1) / folds.size());
             const Model model = fit_method(method, fold.training, options);
             const Buffer<double> scores = fold.held_out.score(model);
             const Buffer<double> decisions = fold.held_out.decide(model, scores);
@@ -54,6 +56,12 @@ std::vector<Validated> cross_validate(const Method& method, Training& training,
     for (std::size_t variant = 0; variant < variants.size(); ++variant) {
       if (!results[variant].refusal) results[variant].refusal = in_fold[variant];
     }
+  }
+  if (!runs_forward) return results;
+  const Rows validated = training.validated_positions(variants.front());
+  for (Validated& result : results) {
+    result.outcomes = {take(result.outcomes.decisions, validated),
+                       take(result.outcomes.scores, validated)};
   }
   return results;
 }

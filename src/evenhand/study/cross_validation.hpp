@@ -8,9 +8,10 @@
 
 namespace evenhand {
 
-/// One setting of a method, judged on each training row by the model that did not see that row.
+/// One setting of a method, judged on training rows by models that did not see them.
 struct Validated {
   MethodOptions options;
+  /// For the people of `Evaluator::validated`.
   Outcomes outcomes;
   /// Why it could not be fitted in some fold, if it could not.
   std::optional<Message> refusal;

@@ -24,6 +24,9 @@ class Evaluator {
   const StudyData& data() const { return data_; }
   Training& training() { return training_; }
   Subset& test_rows() { return test_rows_; }
+  /// The people for whom `cross_validate` gives outcomes: the training rows, less the earliest if
+  /// folds run forward in time. Thread-safe.
+  const Population& validated() const { return data_.validated(); }
 
   // Scoring shares the rows' encoded features, and so must take turns.
 

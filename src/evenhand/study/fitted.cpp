@@ -70,12 +70,17 @@ OptionValues fitted_options(const Job& job, const StudyData& data, const MethodO
 MethodResult method_result(const Job& job, const StudyData& data, const Model& model,
                            const MethodOptions& options) {
   const Method& method = find_method(options.method);
+  Options to_fit = options_to_fit(job, options);
+  // Only a comparison that is blind to groups leaves these out by itself.
+  for (const auto& [column, reason] : data.features_left_out) {
+    if (reason == FeatureLeftOut::Reason::protected_trait) to_fit.roles.ignore.push_back(column);
+  }
   return {.method = std::string(method.name),
           .stage = std::string(method.stage),
           .summary = std::string(method.summary),
           .options = fitted_options(job, data, options),
           .needs_group = model.reads_group(job.roles().groups),
-          .command_line = command_line(Command::fit, options_to_fit(job, options))};
+          .command_line = command_line(Command::fit, to_fit)};
 }
 
 std::shared_ptr<const SavedModel> save_model(const Job& job, Evaluator& evaluator,

@@ -59,34 +59,45 @@ Population make_population(const Roles& roles, RunLog& log, Cohort& cohort, cons
   return population;
 }
 
+bool holds_names(const Input& input, const Column& column, const Rows& rows,
+                 const RowWeights& row_weights) {
+  return input.kind == Input::Kind::inferred && column.levels.size() > kMostPlainCategories &&
+         looks_like_identifier(learn_feature(column, rows, row_weights),
+                               total_weight(row_weights.people, rows.size()));
+}
+
+void note_names(RunLog& log, const Column& column) {
+  log.note(Message("identifier_left_out",
+                   "Column {} has so many different values that it looks like an identifier or "
+                   "free text, and is not used as a feature. To use it, name it with "
+                   "{@categorical}.",
+                   quote(column.name))
+               .about_nobody());
+}
+
+void note_odd_numbers(RunLog& log, const Column& column, const Identifiers& ids) {
+  if (!column.numeric) return;
+  if (counts_rows(column)) {
+    log.note(Message("identifier_used",
+                     "Column {} rises from row to row like an identifier, but is used as a "
+                     "feature. Give it as {@id}, or {@ignore} it.",
+                     quote(column.name))
+                 .about_nobody());
+  }
+  if (auto note = note_stand_in(column, ids)) log.note(std::move(*note));
+}
+
 std::vector<std::string> usable_features(RunLog& log, const Cohort& cohort,
                                          const std::vector<Input>& inputs, const Rows& rows) {
   const RowWeights row_weights = cohort.row_weights.take(rows);
-  const double people = total_weight(row_weights.people, rows.size());
   std::vector<std::string> usable;
   for (const Input& input : inputs) {
     const Column& column = cohort.input(input.name);
-    const bool may_name_people =
-        input.kind == Input::Kind::inferred && column.levels.size() > kMostPlainCategories;
-    if (may_name_people &&
-        looks_like_identifier(learn_feature(column, rows, row_weights), people)) {
-      log.note(Message("identifier_left_out",
-                       "Column {} has so many different values that it looks like an identifier or "
-                       "free text, and is not used as a feature. To use it, name it with "
-                       "{@categorical}.",
-                       quote(input.name))
-                   .about_nobody());
+    if (holds_names(input, column, rows, row_weights)) {
+      note_names(log, column);
       continue;
     }
-    if (column.numeric && counts_rows(column)) {
-      log.note(Message("identifier_used",
-                       "Column {} rises from row to row like an identifier, but is used as a "
-                       "feature. Give it as {@id}, or {@ignore} it.",
-                       quote(input.name))
-                   .about_nobody());
-    }
-    if (auto note = column.numeric ? note_stand_in(column, cohort.ids) : std::nullopt)
-      log.note(std::move(*note));
+    note_odd_numbers(log, column, cohort.ids);
     usable.push_back(input.name);
   }
   return usable;

@@ -15,6 +15,16 @@ Gathered read_rows(const Job& job, RunLog& log, const Roles& roles, GatherPlan p
 Population make_population(const Roles& roles, RunLog& log, Cohort& cohort,
                            const Classes& known = {});
 
+/// Whether the input's words name people or are free text, judged on `rows` with their weights.
+bool holds_names(const Input& input, const Column& column, const Rows& rows,
+                 const RowWeights& row_weights);
+
+/// Says that such a column is not used.
+void note_names(RunLog& log, const Column& column);
+
+/// Notes a feature whose numbers rise with the rows, or include one that may mean "missing".
+void note_odd_numbers(RunLog& log, const Column& column, const Identifiers& ids);
+
 /// Drops the inputs that name people or hold free text, judged on `rows`, and returns the rest.
 std::vector<std::string> usable_features(RunLog& log, const Cohort& cohort,
                                          const std::vector<Input>& inputs, const Rows& rows);

@@ -7,8 +7,10 @@
 #include "evenhand/analyses/row_sketch.hpp"
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/text.hpp"
+#include "evenhand/data/time_order.hpp"
 #include "evenhand/remedies/bound.hpp"
 #include "evenhand/stats/quantiles.hpp"
+#include "evenhand/study/feature_choice.hpp"
 #include "evenhand/study/judging.hpp"
 #include "evenhand/study/options/resolve.hpp"
 #include "evenhand/study/reading.hpp"
@@ -98,9 +100,25 @@ Costs costs_of_objective(const MethodOptions& options, const Population& train) 
   return {0.5 / (1 - base_rate), 0.5 / base_rate};
 }
 
-// Fills in the cohort, its people and features, and the split.
-void read_and_split(const Job& job, RunLog& log, const std::vector<const Method*>& named,
-                    StudyData& data) {
+Split choose_split(const Job& job, const Dataset& dataset, std::size_t first_held) {
+  const Options& options = job.options;
+  const Codes times = dataset.times;
+  const std::size_t rows = dataset.cohort.rows;
+  if (job.supplied.test == nullptr) {
+    return times.empty() ? split_rows(rows, options.test_size, options.method.seed, dataset.people)
+                         : split_by_time(times, options.test_size, dataset.people);
+  }
+  if (!times.empty() &&
+      std::ranges::min(times.subspan(first_held)) <= std::ranges::max(times.first(first_held))) {
+    throw InputError("no_time_split",
+                     "With {@time}, every row of {@test} must be later than all training rows, and "
+                     "some are not. Give all the rows in one file, or leave out {@time}.");
+  }
+  return {all_rows(first_held), rows_where(rows, [&](auto row) { return row >= first_held; })};
+}
+
+// Fills in the cohort, its people, classes and features, and the split. Returns all its people.
+Population read_and_split(const Job& job, RunLog& log, const std::vector<const Method*>& named, StudyData& data) {
   const Options& options = job.options;
   Dataset& dataset = data.dataset;
   const bool trains = dataset.traits().trains;
@@ -112,6 +130,9 @@ void read_and_split(const Job& job, RunLog& log, const std::vector<const Method*
     if (std::ranges::count(plan.inputs, column, &Input::name) == 0)
       plan.inputs.push_back({column, Input::Kind::numbers});
   }
+  const std::string& time = job.roles().time;
+  if (!time.empty() && std::ranges::count(plan.inputs, time, &Input::name) == 0)
+    plan.inputs.push_back({time});
   Gathered gathered = read_rows(job, log, job.roles(), std::move(plan));
   Cohort& cohort = dataset.cohort = std::move(gathered.cohort);
 
@@ -121,18 +142,18 @@ void read_and_split(const Job& job, RunLog& log, const std::vector<const Method*
   const bool is_table_of_counts = dataset.people.empty() && !cohort.row_weights.people.empty();
   if (is_table_of_counts && holds_rows_out(job, *dataset.learner))
     first_held = split_by_person(log, cohort, first_held);
-  if (job.supplied.test == nullptr) {
-    data.split = split_rows(cohort.rows, options.test_size, options.method.seed, dataset.people);
-  } else {
-    data.split = {all_rows(first_held),
-                  rows_where(cohort.rows, [&](auto row) { return row >= first_held; })};
-  }
+  if (!time.empty()) dataset.times = rank_times(cohort.input(time));
+  data.split = choose_split(job, dataset, first_held);
 
-  dataset.features = usable_features(log, cohort, features, data.split.train);
-  if (trains && dataset.features.empty()) {
-    throw InputError("no_features",
-                     "No column is left to use as a feature. Name some with {@feature}, or give a "
-                     "model's scores with {@score}.");
+  Population everybody = make_population(job.roles(), log, cohort);
+  dataset.classes = everybody.classes;
+  // The pieces of a row of counts share its id, and are different people all the same.
+  everybody.persons = dataset.people;
+  if (trains) {
+    FeatureChoice choice = settle_features(job, log, features, cohort, everybody, data.split.train);
+    dataset.features = std::move(choice.used);
+    data.features_left_out = std::move(choice.left_out);
+    data.strong_features = std::move(choice.strong);
   }
   // A number of places is meant for the people of the first file.
   if (data.options.capacity) {
@@ -140,6 +161,22 @@ void read_and_split(const Job& job, RunLog& log, const std::vector<const Method*
     data.options.capacity->among =
         total_weight(people.empty() ? people : people.first(first_held), first_held);
   }
+  return everybody;
+}
+
+// Sets the people whom forward folds hold out, if any can be made.
+void find_later_training_rows(const Job& job, RunLog& log, StudyData& data) {
+  const std::size_t wanted = data.options.folds;
+  const std::vector<Split> folds = forward_splits(data.dataset, data.split.train, wanted);
+  if (folds.empty()) return;
+  data.later_train = data.train.take(held_out_in(folds));
+  data.later_train->expects_every_group = false;
+  const bool validates = job.command == Command::compare || job.options.given.contains("folds");
+  if (folds.size() == wanted || !validates) return;
+  log.note(Message("fewer_folds",
+                   "The times and outcomes of the training rows allow {} of the {} {@folds}.",
+                   folds.size(), wanted)
+               .about_nobody());
 }
 
 // Sets the grouping that remedies act on, and adds it to everybody's if it is not among them.
@@ -200,13 +237,20 @@ MethodOptions StudyData::options_for(const Method& method) const {
 StudyResult StudyData::result() const {
   std::string learner(dataset.learner->name());
   if (learner.empty()) learner = dataset.traits().trains ? "own" : "none";
-  return {{train.rows, test.rows}, dataset.features, remedy_grouping, learner, required_groupings};
+  return {{train.rows, test.rows, time},
+          dataset.features,
+          remedy_grouping,
+          learner,
+          required_groupings,
+          features_left_out,
+          strong_features};
 }
 
 StudyData prepare_study(const Job& job, RunLog& log, const std::vector<const Method*>& named) {
   const Roles& roles = job.roles();
   StudyData data{.criterion = &find_criterion(job.options.method.criterion),
                  .options = job.options.method};
+  data.time = roles.time;
   if (!job.options.thresholds.empty())
     data.options.threshold = rising(roles, job.options.thresholds[0]);
   Dataset& dataset = data.dataset;
@@ -214,12 +258,7 @@ StudyData prepare_study(const Job& job, RunLog& log, const std::vector<const Met
   dataset.min_cell = job.options.min_cell;
   dataset.lower_is_positive = roles.lower_is_positive;
   dataset.learner = chosen_learner(job.options, job.supplied);
-  read_and_split(job, log, named, data);
-
-  Population everybody = make_population(roles, log, dataset.cohort);
-  dataset.classes = everybody.classes;
-  // The pieces of a row of counts share its id, and are different people all the same.
-  everybody.persons = dataset.people;
+  Population everybody = read_and_split(job, log, named, data);
   choose_remedy_grouping(roles, everybody, data);
   for (const Method* method : named) {
     if (const Obstacle why = obstacle_to(*method, dataset, data.options_for(*method)))
@@ -231,6 +270,7 @@ StudyData prepare_study(const Job& job, RunLog& log, const std::vector<const Met
   data.train = data.has_test() ? everybody.take(data.split.train) : std::move(everybody);
   data.options.costs = costs_of_objective(data.options, data.train);
   data.train.expects_every_group = false;  // a group may occur in test rows alone
+  if (!dataset.times.empty()) find_later_training_rows(job, log, data);
   data.test_repeats_training = job.supplied.test != nullptr && test_repeats_training(data);
   data.settings = audit_settings(job.options, log, data.train, data.train.labels);
   if (!dataset.traits().trains && roles.task == Task::binary) check_given_scores(job, log, data);

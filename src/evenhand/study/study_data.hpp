@@ -10,8 +10,15 @@ namespace evenhand {
 struct StudyData {
   Dataset dataset;
   Split split;
+  /// The column by which the rows were split, if any.
+  std::string time;
   Population train;
   Population test;
+  /// If folds run forward in time, the training rows that they hold out.
+  std::optional<Population> later_train;
+  /// As in `StudyResult`.
+  std::vector<FeatureLeftOut> features_left_out;
+  std::vector<std::string> strong_features;
   /// Whether a test file holds rows that the training file has too.
   bool test_repeats_training = false;
   /// Where the grouping that remedies act on stands among the populations', if there is one.
@@ -26,6 +33,8 @@ struct StudyData {
   bool has_test() const { return test.rows > 0; }
   /// The people on whom models are compared: the test rows, or else the training rows.
   const Population& compared() const { return has_test() ? test : train; }
+  /// The people on whom cross-validation judges models.
+  const Population& validated() const { return later_train ? *later_train : train; }
 
   MethodOptions options_for(const Method& method) const;
   StudyResult result() const;

@@ -68,7 +68,7 @@ struct BlindModels {
     if (exact) {
       fill_members(memberships, training.features(), all_rows(training.size()));
     } else {
-      std::deque<Fold>& folds = training.folds(options);
+      std::deque<Fold>& folds = training.shuffled_folds(options);
       parallel_for(folds.size(), [&](std::size_t at) {
         Fold& fold = folds[at];
         std::vector<bool> held(training.size());

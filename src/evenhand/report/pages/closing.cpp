@@ -13,7 +13,8 @@ std::string row_accounting(const TypedResult& result) {
   if (!std::isnan(rows.read)) text += headcount(rows.read) + " read, ";
   text += headcount(rows.used) + " used";
   if (result.study) {
-    const auto [train, test] = result.study->split;
+    const std::size_t train = result.study->split.train;
+    const std::size_t test = result.study->split.test;
     text += test > 0 ? fmt::format(" ({} to train, {} held out)", headcount(train), headcount(test))
                      : " (none held out)";
   }

@@ -76,6 +76,7 @@ class ComparePage {
     add_question(out_, words_,
                  fmt::format("a model of {} and {}, on {} rows", words_.asked.label,
                              counted(result_.candidates.size() - 1, "remedy", "remedies"), rows_));
+    add_features(out_, words_);
     if (words_.full) add_choices();
     add_figures();
     add_costs();

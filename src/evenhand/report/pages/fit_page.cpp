@@ -52,6 +52,7 @@ void add_page(Blocks& out, const Wording& words, const FitResult& result) {
     if (!shown.groupings.empty()) out.emplace_back(change_highlights(words, *remedy));
   }
   add_question(out, words, fitted_subject(words, result.fitted));
+  add_features(out, words);
   out.emplace_back(fit_summary(words, result));
   if (remedy && !remedy->change.groups.empty()) {
     out.emplace_back(Heading{"Who gains and who loses against the baseline"});

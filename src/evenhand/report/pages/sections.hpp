@@ -87,6 +87,11 @@ std::string adjustment_text(const ModelResult& model);
 /// The decision rule, and the features that move the score most.
 void add_model(Blocks& out, const Wording& words, const ModelResult& model);
 
+// feature_list.cpp
+
+/// The features that were used, those that were left out and why, and any that look too good.
+void add_features(Blocks& out, const Wording& words);
+
 // choices.cpp
 
 /// An empty chart of quality against the gap, whose series are the `Standing`s.

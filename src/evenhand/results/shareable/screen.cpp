@@ -9,6 +9,7 @@ Screen::Screen(const TypedResult& whole, const AuditResult& shown, const AuditRe
                int min_cell, const GroupMentions& mentions)
     : question_(whole),
       least_(min_cell),
+      splits_by_time_(whole.study && !whole.study->split.time.empty()),
       shown_(shown, AuditFilter::Groupings::all, whole, question_, least_),
       small_(mentions) {
   small_.add(shown, least_);

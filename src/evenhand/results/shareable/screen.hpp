@@ -22,6 +22,8 @@ class Screen {
   bool pools_any() const { return shown_.pools_any() || training_rows().pools_any(); }
   /// Whether a gap of the training rows, as they are in the file, would tell of a small group.
   bool hides_training_gaps() const { return training_rows().pools_remedied(); }
+  /// Whether an audit by cross-validation may stand beside one of all the training rows.
+  bool shows_both_training_audits() const { return least_ == 0 || !splits_by_time_; }
 
   bool allows(const Message& message) const;
 
@@ -39,6 +41,7 @@ class Screen {
 
   Question question_;
   double least_;
+  bool splits_by_time_;
   AuditFilter shown_;
   std::optional<AuditFilter> training_;
   SmallGroups small_;

@@ -134,7 +134,9 @@ PointResult show_point(const PointResult& whole, const ShownAudit& baseline, con
     shown.cross_validated = {terms->loss, terms->squared_error, terms->penalty};
   shown.model = {.loss = whole.model.loss, .penalty = whole.model.penalty};
   shown.validated = whole.validated;
-  if (whole.validation) shown.validation = screen.training_rows().show(*whole.validation).result;
+  // Forward folds cover a part of the training rows, which could be subtracted from the whole.
+  if (whole.validation && screen.shows_both_training_audits())
+    shown.validation = screen.training_rows().show(*whole.validation).result;
   ShownSides sides(screen, whole.train, whole.test);
   shown.change = screen.shown_rows().show(whole.change, baseline, sides.compared());
   sides.move_to(shown.train, shown.test);
@@ -197,8 +199,11 @@ ShareableResult make_shareable(const TypedResult& whole, int min_cell,
   shown.rows = screen.show(whole.rows);
   shown.outcomes = whole.outcomes;
   std::visit([&](const auto& answer) { shown.answer = show_answer(answer, screen); }, whole.answer);
-  if (const auto& study = whole.study)
+  if (const auto& study = whole.study) {
     shown.study = {study->split, study->features, study->remedy_grouping, study->learner};
+    shown.study->features_left_out = study->features_left_out;
+    shown.study->strong_features = study->strong_features;
+  }
   shown.notes = show_notes(whole.notes, screen);
   return shareable;
 }

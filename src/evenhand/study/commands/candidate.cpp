@@ -34,7 +34,7 @@ Compliance compliance_of(const Gap& gap) {
 
 Trial judge_trial(Validated& result, const Evaluator& evaluator, const Candidate* baseline) {
   const StudyData& data = evaluator.data();
-  const Population& rows = evaluator.data().train;
+  const Population& rows = evaluator.validated();
   const std::vector<Requirement> required = requirements_of(data);
   const auto needs_scores = [](const Requirement& each) {
     return each.criterion->basis == Criterion::Basis::scores;
@@ -134,7 +134,7 @@ Candidate tune_candidate(const Method& method, const Options& given, Evaluator& 
       candidate.chosen.nearly_constant ||
       gives_one_answer(data.train, training.outcomes(candidate.model, options).decisions, options);
 
-  candidate.validation = evaluator.judge(data.train, std::move(results[best].outcomes), false);
+  candidate.validation = evaluator.judge(evaluator.validated(), std::move(results[best].outcomes), false);
   for (const Requirement& each : requirements_of(data))
     candidate.gaps.push_back(
         *candidate.validation.audit.groupings[each.grouping].find(each.criterion->name));

@@ -52,10 +52,11 @@ std::vector<CandidateResult> candidate_results(const Job& job, Evaluator& evalua
                                std::isfinite(trial.gap) ? trial.gap : kNoFigure,
                                trial.price_of_fairness});
     }
-    result.validation = evaluator.result(data.train, candidate.validation, false);
+    result.validation = evaluator.result(evaluator.validated(), candidate.validation, false);
     const bool with_curves = at == 0 || at == recommended;
     if (data.has_test()) result.test = evaluator.result(data.test, tested[at], with_curves);
-    result.change = evaluator.change(data.compared(), compared(0), compared(at));
+    result.change = evaluator.change(data.has_test() ? data.test : evaluator.validated(),
+                                     compared(0), compared(at));
   });
   return results;
 }

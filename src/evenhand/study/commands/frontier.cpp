@@ -104,7 +104,8 @@ void add_validation(std::vector<PointResult>& results, const std::vector<Frontie
   std::vector<MethodOptions> variants;
   for (const FrontierPoint& point : points) variants.push_back(point.options);
   using FoldTerms = std::vector<std::optional<HeldOutTerms<double>>>;
-  std::vector<FoldTerms> terms(points.size(), FoldTerms(data.options.folds));
+  std::vector<FoldTerms> terms(points.size(),
+                               FoldTerms(evaluator.training().folds(data.options).size()));
   std::vector<Validated> validated = cross_validate(
       method, evaluator.training(), variants,
       [&](std::size_t variant, std::size_t fold, const Model& model, Subset& held_out) {
@@ -114,8 +115,9 @@ void add_validation(std::vector<PointResult>& results, const std::vector<Frontie
     PointResult& result = results[at];
     result.validated = true;
     if (validated[at].refusal) return;
-    const Judged judged = evaluator.judge(data.train, std::move(validated[at].outcomes), false);
-    result.validation = evaluator.result(data.train, judged, false);
+    const Judged judged =
+        evaluator.judge(evaluator.validated(), std::move(validated[at].outcomes), false);
+    result.validation = evaluator.result(evaluator.validated(), judged, false);
     if (terms[at][0]) result.cross_validated = mean_over_folds(terms[at], data.settings.confidence);
   });
 }

@@ -90,7 +90,8 @@ std::vector<PriceResult> Prices::results(bool cross_validated) {
     variants.reserve(priced_.size());
     for (const Priced& entry : priced_)
       variants.push_back(std::isnan(entry.objective) ? priced_[0].options : entry.options);
-    fold_errors.assign(variants.size(), Vector(variants[0].folds, kMissing));
+    fold_errors.assign(variants.size(),
+                       Vector(evaluator_.training().folds(variants[0]).size(), kMissing));
     cross_validate(method_, evaluator_.training(), variants,
                    [&](std::size_t variant, std::size_t fold, const Model& model, Subset& rows) {
                      if (!std::isnan(priced_[variant].objective))

@@ -38,7 +38,7 @@ class Adviser {
       : candidates_(candidates),
         baseline_(candidates[0]),
         data_(evaluator.data()),
-        rows_(evaluator.data().train),
+        rows_(evaluator.validated()),
         required_(requirements_of(data_)),
         words_(candidates, data_) {}
 

@@ -103,7 +103,8 @@ void add_column_options(OptionList& list) {
            "A group value that means not known, as an empty cell does.",
            {.mention = GroupMention::value});
   list.add("feature", "COL", kStudy, &Roles::features,
-           "A feature; * is a wildcard. Default: every column with no other role.");
+           "A feature; * is a wildcard. Default: every column with no other role, less ids, dates "
+           "and copies of a group.");
   list.add("ignore", "COL", kStudy, &Roles::ignore,
            "A column that is not a feature; * is a wildcard.");
   list.add("categorical", "COL", kStudy, &Roles::categorical,
@@ -230,13 +231,17 @@ void add_training_options(OptionList& list) {
            {0, 1, true});
   list.add("test", "FILE", kTrain, &Options::test, "Held-out rows, in place of a split.",
            {.path = true});
+  list.add("time", "COL", kTrain, &Roles::time,
+           "Dates or numbers. Holds out the latest rows, and cross-validates forward in time.");
   list.add("seed", "N", kStudy, &MethodOptions::seed, "Fixes the split and every draw.",
            {0, 4294967295.0});
   list.add("folds", "K", kTrain, &MethodOptions::folds,
            "Folds for cross-validation. frontier cross-validates only if this is given.", {2, 100});
   add_learner_options(list);
-  list.add("group-blind", "", kCompare, &Options::group_blind,
-           "Leaves out methods that need the group when they predict.");
+  list.add(
+      "group-blind", "", kCompare, &Options::group_blind,
+      "Leaves out methods that need the group when they predict, and default features that are "
+      "named for a protected trait.");
   list.add("strength", "X", kFrontier, &Options::strengths,
            "A point of the frontier: lambda, bound, amount or weight.", {0, 1e9});
   list.add("points", "N", kFrontier, &Options::points, "How many points to place.", {2, 1000});
