@@ -210,6 +210,7 @@ def test_rounding_in_a_large_penalty_does_not_stop_the_last_steps(tmp_path):
     for seed in range(12):
         table = nearly_separated(seed)
         table |= {"g": np.resize(["a", "b", "c"], 400), "y": (table["x2"] > 0).astype(int)}
+        table["w"] *= 1000
         path = save(tmp_path, table)
-        found = result("fit", path, feature=["*", "x2"], penalty="group", lambda_=1e4, **options)
+        found = result("fit", path, feature=["*", "x2"], penalty="group", lambda_=1e3, **options)
         assert found["model"]["converged"]
