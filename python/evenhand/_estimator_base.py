@@ -53,8 +53,9 @@ class FairEstimator(BaseEstimator):  # type: ignore[misc]
 
     method: str | None = None
     estimator: Any = None
-    criterion: str | None = None
+    criterion: str | Iterable[str] | None = None
     tolerance: float | None = None
+    tolerance_for: Values | None = None
     confidence: float | None = None
     min_group: int | None = None
     min_cell: int | None = None

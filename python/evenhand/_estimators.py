@@ -67,6 +67,7 @@ class FairClassifier(ClassifierMixin, FairEstimator):  # type: ignore[misc]
     flip_quantile: float | None = None
     bound: float | None = None
     ratio: float | None = None
+    ratio_for: Values | None = None
 
     certify: bool | None = None
     randomize: bool | None = None

@@ -40,14 +40,24 @@ def gap_rows(audit: Json) -> list[Json]:
     ]
 
 
+def first_criterion(result: Json) -> str:
+    given = result["options"]["criterion"]
+    return given if isinstance(given, str) else str(given[0])
+
+
 def model_row(result: Json, entry: Json, audits: tuple[str, ...]) -> Json:
-    """A candidate or a point, with the gap that the remedy acts on first in each audit."""
+    """A candidate or a point, with the worst of the required gaps first in each audit."""
     row = {key: entry[key] for key in ("method", "options", "needs_group")}
     for name in audits:
         if not (audit := entry.get(name)):
             continue
-        gaps = audit["groupings"][result["remedy_grouping"]]["gaps"]
-        gap = gaps[result["options"]["criterion"]]
+        only = {"grouping": result["remedy_grouping"], "criterion": first_criterion(result)}
+        worst = audit.get("worst", only)
+        grouping = audit["groupings"][worst["grouping"]]
+        gap = grouping["gaps"][worst["criterion"]]
         row |= _estimate(f"{name}_gap", gap) | {f"{name}_verdict": gap["verdict"]}
+        if "worst" in audit:
+            row[f"{name}_gap_grouping"] = ", ".join(grouping["columns"])
+            row[f"{name}_gap_criterion"] = worst["criterion"]
         row |= _metrics(audit["overall"], f"{name}_")
     return row

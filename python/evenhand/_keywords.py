@@ -55,9 +55,11 @@ class _Judging(ExploreOptions, total=False):
     lower_is_positive: bool | None
     threshold: float | Iterable[float] | None
     capacity: Value | None
-    criterion: Value | None
+    criterion: Values | None
     tolerance: float | None
     ratio: float | None
+    tolerance_for: Values | None
+    ratio_for: Values | None
     min_group: float | None
     effect: Value | None
     protect: Values | None

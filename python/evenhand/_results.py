@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import operator
 import os
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -12,7 +13,7 @@ import pyarrow as pa
 
 from evenhand import _calls, _native
 from evenhand._errors import InputError
-from evenhand._frames import Json, gap_rows, group_rows, model_row
+from evenhand._frames import Json, first_criterion, gap_rows, group_rows, model_row
 from evenhand._record import Record
 from evenhand._settings import as_settings, as_text, is_several, takes_options
 
@@ -32,7 +33,7 @@ def _frame(rows: list[Json]) -> pd.DataFrame:
 
 
 class Model:
-    """A fitted model, from `fit`, `compare` or `load`. It can be pickled."""
+    """A fitted model, from `fit`, `compare`, `frontier` or `load`. It can be pickled."""
 
     def __init__(self, native: _native.Model) -> None:
         self._native = native
@@ -130,8 +131,8 @@ class Audit(Result):
     def gap(self, criterion: str | None = None, group: str | list[str] | None = None) -> Record:
         """A gap's `value`, `low`, `high` and `verdict`.
 
-        By default it is that of the audit's criterion, between the intersections of all its group
-        columns.
+        By default it is that of the audit's first criterion, between the intersections of all its
+        group columns.
         """
         columns = [as_text(each) for each in (group or [] if is_several(group) else [group])]
         groupings = [
@@ -142,7 +143,7 @@ class Audit(Result):
         if not groupings:
             raise InputError(f"This audit has no grouping by {group!r}.")
         gaps = groupings[-1]["gaps"]
-        name = criterion or self._json["options"]["criterion"]
+        name = criterion or first_criterion(self._json)
         if name not in gaps:
             raise InputError(f"This audit has no gap {name!r}, only {', '.join(gaps)}.")
         return Record(gaps[name])
@@ -187,6 +188,10 @@ class Comparison(Result):
         found = self._finished.result.model
         return None if found is None else Model(found)
 
+    def model_of(self, method: str) -> Model:
+        """The model of any candidate, as it was compared. Nothing is fitted again."""
+        return Model(self._finished.result.model_of(method))
+
     def to_pandas(self) -> pd.DataFrame:
         """One row for each candidate."""
         chosen = self._json["recommendation"]["method"]
@@ -201,6 +206,13 @@ class Comparison(Result):
 
 class Frontier(Result):
     """The result of `frontier`."""
+
+    def model_at(self, point: int) -> Model:
+        """The model of `points[point]`. Nothing is fitted again."""
+        count = len(self._json["points"])
+        if not -count <= operator.index(point) < count:
+            raise IndexError(f"There is no point {point}; they run from 0 to {count - 1}.")
+        return Model(self._finished.result.model_at(operator.index(point) % count))
 
     def to_pandas(self) -> pd.DataFrame:
         """One row for each point."""

@@ -89,8 +89,9 @@ Result run_call(const Call& call, nb::handle data, nb::handle test, const HeldMo
   Supplied supplied{.model = model != nullptr ? model->saved : nullptr,
                     .sink = options.output.empty() ? sink : nullptr,
                     .learner = wrap_learner(learner),
-                    .keeps_every_feature = keeps_every_feature,
-                    .part_of = part_of};
+.keeps_every_feature = keeps_every_feature,
+                    .part_of = part_of,
+                    .keep_models = true};
   const GivenTable given_data(data);
   const GivenTable given_test(test);
   Result result;
@@ -220,12 +221,48 @@ void bind_model(nb::module_& module) {
       });
 }
 
+// A model of the user's estimator scores the training rows in Python.
+HeldModel made_model(const ModelMaker& make) {
+  HeldModel model;
+  run_beside_python([&] { model.saved = make(); });
+  return model;
+}
+
+// One by one, so that a model that cannot be pickled leaves None, and the result still can be.
+nb::list pickled_models(const Result& result) {
+  const nb::object dumps = nb::module_::import_("pickle").attr("dumps");
+  nb::list all;
+  for (const ModelMaker& make : result.models) {
+    const HeldModel model = made_model(make);
+    try {
+      all.append(dumps(model));
+    } catch (const nb::python_error& error) {
+      if (!error.matches(PyExc_Exception)) throw;
+      all.append(nb::none());
+    }
+  }
+  return all;
+}
+
+std::vector<ModelMaker> unpickled_models(nb::handle pickled) {
+  const nb::object loads = nb::module_::import_("pickle").attr("loads");
+  std::vector<ModelMaker> all;
+  for (const nb::handle bytes : pickled) {
+    all.emplace_back([saved = bytes.is_none() ? nullptr : nb::cast<HeldModel>(loads(bytes)).saved] {
+      if (saved) return saved;
+      throw InputError("no_such_model", "This model could not be pickled with its result.");
+    });
+  }
+  return all;
+}
+
 void bind_result(nb::module_& module) {
   nb::class_<Result>(module, "Result")
       .def("__getstate__",
            [](const Result& result) {
              return nb::make_tuple(result.json->dump(), result.status,
-                                   result.model ? nb::cast(HeldModel{result.model}) : nb::none());
+                                   result.model ? nb::cast(HeldModel{result.model}) : nb::none(),
+                                   pickled_models(result));
            })
       .def("__setstate__",
            [](Result& result, const nb::tuple& state) {
@@ -235,12 +272,21 @@ void bind_result(nb::module_& module) {
                  Result{ResultJson(typed),
                         state[2].is_none() ? nullptr : nb::cast<HeldModel>(state[2]).saved,
                         nb::cast<int>(state[1]), typed};
+             if (state.size() > 3) result.models = unpickled_models(state[3]);
            })
       .def_ro("status", &Result::status)
       .def_prop_ro("model",
                    [](const Result& result) {
                      return result.model ? std::optional(HeldModel{result.model}) : std::nullopt;
                    })
+      .def("model_at",
+           [](const Result& result, std::size_t position) {
+             return made_model([&] { return result.model_at(position); });
+           })
+      .def("model_of",
+           [](const Result& result, const std::string& method) {
+             return made_model([&] { return result.model_of(method); });
+           })
       .def("json", [](const Result& result) { return result_json(*result.typed).dump(); })
       .def("notes", [](const Result& result) { return note_texts(result.typed->notes); })
       .def("text", [](const Result& result) { return render_terminal(*result.typed, {}); })

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -7,19 +8,10 @@
 
 #include "evenhand/base/own_options.hpp"
 #include "evenhand/metrics/costs.hpp"
+#include "evenhand/metrics/own_limit.hpp"
 #include "evenhand/models/capacity.hpp"
 
 namespace evenhand {
-
-/// A tolerance or a ratio for one group column, for one criterion, or for the two together.
-struct OwnLimit {
-  /// Empty stands for all.
-  std::string column;
-  std::string criterion;
-  double value = 0;
-
-  bool operator==(const OwnLimit&) const = default;
-};
 
 /// How to train and what to aim at. An optional or empty member was not given.
 struct MethodOptions {
@@ -54,6 +46,11 @@ struct MethodOptions {
 
   /// A ratio that is given takes the place of the default tolerance.
   bool tolerance_applies() const { return tolerance_given || ratio.value_or(0) == 0; }
+  /// Whether that is so for any column or criterion.
+  bool gives_a_ratio() const {
+    return ratio.value_or(0) > 0 ||
+           std::ranges::any_of(own_ratios, [](const OwnLimit& each) { return each.value > 0; });
+  }
 
   bool operator==(const MethodOptions&) const = default;
 };

@@ -169,6 +169,21 @@ struct GroupingResult {
   double unknown = kNoFigure;
 };
 
+/// One criterion in one grouping, which is given by its position in an audit.
+struct RequiredGap {
+  std::size_t grouping = 0;
+  std::string criterion;
+};
+
+/// What the same people would get without a model.
+struct NoModelResult {
+  /// Who is selected: "nobody", "everybody" or "random". For a real label, "mean".
+  std::string rule;
+  Keyed<Metric, double> metrics;
+  /// The true positives to expect, in people.
+  double reached = kNoFigure;
+};
+
 struct AuditResult {
   SliceResult overall;
   std::vector<GroupingResult> groupings;
@@ -177,6 +192,10 @@ struct AuditResult {
   double threshold = kNoFigure;
   std::string capacity;
   double places = kNoFigure;
+
+  /// Only from the commands that train; and `worst` only if several gaps are required.
+  std::optional<NoModelResult> no_model;
+  std::optional<RequiredGap> worst;
 };
 
 }  // namespace evenhand

@@ -60,6 +60,8 @@ enum class Metric {
   error_rate,
   non_selection_rate,
   false_discovery_rate,
+  // The mean price of a person's error, at the costs given.
+  cost,
   impact_ratio,
 };
 

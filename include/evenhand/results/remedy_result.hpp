@@ -106,18 +106,31 @@ struct ChangeResult {
     double no_longer_selected = kNoFigure;
   };
 
+  struct Grouping {
+    std::vector<std::string> columns;
+    std::vector<Group> groups;
+    bool levels_down = false;
+    Named<double> gaps;
+  };
+
   /// "test" or "training".
   std::string rows;
   /// The rise in the squared error for a real label, and otherwise in accuracy.
   std::optional<Figure> squared_error;
   std::optional<Figure> accuracy;
+  /// Each only if it is the objective.
   std::optional<Figure> cost;
+  std::optional<Figure> balanced_accuracy;
+  std::optional<Figure> tpr;
 
   /// The rest is for the grouping that remedies act on, if there is one.
   std::vector<Group> groups;
+  /// On any required criterion, in any required grouping.
   bool levels_down = false;
   /// Each criterion's rise.
   Named<double> gaps;
+  /// The same for each of the required groupings, if there are several.
+  std::vector<Grouping> groupings;
 };
 
 }  // namespace evenhand

@@ -175,6 +175,8 @@ struct StudyResult {
   std::string learner;
   /// The groupings for which a remedy must hold. The first is `remedy_grouping`.
   std::vector<std::size_t> required_groupings;
+  /// What was made best: accuracy, cost, balanced_accuracy, tpr or rmse.
+  Metric objective = Metric::none;
   /// Columns that would have been features by default.
   std::vector<FeatureLeftOut> features_left_out;
   /// Features that predict the label so well alone that they may have been recorded after it.

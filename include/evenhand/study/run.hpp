@@ -29,7 +29,12 @@ struct Supplied {
   InputCounts* part_of = nullptr;
   /// Gives the text of the option `report`, which is then written together with the model.
   std::function<std::string(const TypedResult&)> report;
+  /// Fills in `Result::models`. The result then keeps the study's rows in memory.
+  bool keep_models = false;
 };
+
+/// Gives a model that is already fitted, after adding what its file holds of the training rows.
+using ModelMaker = std::function<std::shared_ptr<const SavedModel>()>;
 
 /// Points to a result's complete JSON, which is written when it is first used. Thread-safe.
 class ResultJson {
@@ -57,6 +62,13 @@ struct Result {
   int status = 0;
   /// The same as `json`, in types.
   std::shared_ptr<const TypedResult> typed;
+  /// With `Supplied::keep_models`, one for each candidate of `compare` or point of `frontier`.
+  std::vector<ModelMaker> models;
+
+  /// The model of a candidate or a point, by its position or by the candidate's method. Nothing is
+  /// fitted again. Throws an `InputError` if there is no such model.
+  std::shared_ptr<const SavedModel> model_at(std::size_t position) const;
+  std::shared_ptr<const SavedModel> model_of(std::string_view method) const;
 };
 
 /// Carries out a command, and writes the option `output` if it is given. Throws `InputError` for

@@ -69,11 +69,15 @@ Buffer<double> searching_shares(const Population& population, Codes people, std:
 }
 
 std::vector<Harm> find_harms(const Population& population, Values decisions,
-                             const Criterion& criterion, Values searching) {
+                             const std::vector<const Criterion*>& required, Values searching) {
   std::vector<Rate> rates;
   if (population.task == Task::binary) {
-    for (std::size_t at = 0; at < criterion.rates.size(); ++at)
-      rates.push_back(criterion.benefit(at).complement());
+    for (const Criterion* criterion : required) {
+      for (std::size_t at = 0; at < criterion->rates.size(); ++at) {
+        if (std::ranges::count(rates, criterion->rates[at].name, &Rate::name) == 0)
+          rates.push_back(criterion->benefit(at).complement());
+      }
+    }
     if (rates.empty()) rates.push_back(kAccuracy.complement());
   }
   std::vector<Harm> harms(std::max<std::size_t>(1, rates.size()));
@@ -307,9 +311,10 @@ double people_who_meet(const std::vector<Condition>& conditions, const std::vect
 
 ScanResult scan_subgroups(const Population& population, Values decisions,
                           const std::vector<Binned>& columns, const Names& names,
-                          const Criterion& criterion, const AuditSettings& settings) {
+                          const std::vector<const Criterion*>& required,
+                          const AuditSettings& settings) {
   const std::vector<Harm> harms =
-      find_harms(population, decisions, criterion,
+      find_harms(population, decisions, required,
                  searching_shares(population, population.persons, settings.seed));
   // The tail is split as if every place on the list were filled, so a lone guess gets no favour.
   const double tail = tail_for_pairs(settings.confidence, kMostTested * harms.size());

@@ -9,12 +9,13 @@
 
 namespace evenhand {
 
-/// Searches half of the people for subgroups, over up to three columns, with the most of the harm
-/// that the criterion is about, and tests the best few on the other half. A person's rows
+/// Searches half of the people for subgroups, over up to three columns, with the most of the harms
+/// that the criteria are about, and tests the best few on the other half. A person's rows
 /// stay together. A subgroup's figures come from the confirming half alone, since those of
 /// the half on which it was chosen are inflated by the choice.
 ScanResult scan_subgroups(const Population& population, Values decisions,
                           const std::vector<Binned>& columns, const Names& names,
-                          const Criterion& criterion, const AuditSettings& settings);
+                          const std::vector<const Criterion*>& required,
+                          const AuditSettings& settings);
 
 }  // namespace evenhand

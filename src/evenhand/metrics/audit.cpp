@@ -127,7 +127,7 @@ class GroupComparer {
  private:
   Gap gap_by_intervals(const Criterion& criterion, bool by_stratum,
                        std::optional<double> confidence) const {
-    Policy policy = settings_.policy;
+    Policy policy = settings_.policy.applied_to(grouping_.columns, criterion.name);
     if (criterion.metrics.empty())
       return distribution_gap(outcomes_.decisions, population_, grouping_, by_stratum, policy,
                               confidence);

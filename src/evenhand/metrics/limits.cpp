@@ -15,7 +15,37 @@ bool follows_decisions(std::string_view metric) {
          metric == "average_odds" || metric == "mean_prediction";
 }
 
+// A limit that names both comes before one that names either, and among equals the last.
+std::optional<double> own_limit(const std::vector<OwnLimit>& limits,
+                                const std::vector<std::string>& columns,
+                                std::string_view criterion) {
+  std::optional<double> found;
+  for (const bool names_both : {false, true}) {
+    for (const OwnLimit& limit : limits) {
+      const bool fits = (limit.column.empty() || columns == std::vector{limit.column}) &&
+                        (limit.criterion.empty() || limit.criterion == criterion);
+      if (fits && names_both == (!limit.column.empty() && !limit.criterion.empty()))
+        found = limit.value;
+    }
+  }
+  return found;
+}
+
 }  // namespace
+
+Policy Policy::applied_to(const std::vector<std::string>& columns,
+                          std::string_view criterion) const {
+  Policy applied{tolerance, tolerance_applies, ratio, effect, min_group, tolerance_given};
+  if (const auto own = own_limit(own_ratios, columns, criterion)) {
+    applied.ratio = own;
+    applied.tolerance_applies = tolerance_given || *own == 0;
+  }
+  if (const auto own = own_limit(own_tolerances, columns, criterion)) {
+    applied.tolerance = *own;
+    applied.tolerance_applies = applied.tolerance_given = true;
+  }
+  return applied;
+}
 
 Effect effect_named(std::string_view name) {
   if (name.empty()) return Effect::unknown;

@@ -5,6 +5,7 @@
 
 #include "evenhand/base/buffer.hpp"
 #include "evenhand/metrics/criteria.hpp"
+#include "evenhand/metrics/own_limit.hpp"
 
 namespace evenhand {
 
@@ -23,6 +24,14 @@ struct Policy {
   std::optional<double> ratio;
   Effect effect = Effect::unknown;
   double min_group = 30;
+
+  /// Whether the tolerance also stands beside a column's or a criterion's own ratio.
+  bool tolerance_given = false;
+  std::vector<OwnLimit> own_tolerances;
+  std::vector<OwnLimit> own_ratios;
+
+  /// For one criterion among the groups of these columns, with any limits of their own in place.
+  Policy applied_to(const std::vector<std::string>& columns, std::string_view criterion) const;
 };
 
 /// The line in the US Uniform Guidelines on Employee Selection Procedures.

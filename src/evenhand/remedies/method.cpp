@@ -20,32 +20,19 @@ const OwnOption* Method::find_option(std::string_view option) const {
 const Method& find_method(std::string_view name) { return find_named(methods(), name, "method"); }
 
 Policy policy_of(const MethodOptions& options) {
-  return {options.tolerance, options.tolerance_applies(), options.ratio,
-          effect_named(options.effect), static_cast<double>(options.min_group)};
+  return {options.tolerance,
+          options.tolerance_applies(),
+          options.ratio,
+          effect_named(options.effect),
+          static_cast<double>(options.min_group),
+          options.tolerance_given,
+          options.own_tolerances,
+          options.own_ratios};
 }
 
 Policy policy_of(const MethodOptions& options, const std::vector<std::string>& columns,
                  const Criterion& criterion) {
-  // A limit that names both comes before one that names either, and among equals the last.
-  const auto own = [&](const std::vector<OwnLimit>& limits) {
-    std::optional<double> found;
-    for (const bool names_both : {false, true}) {
-      for (const OwnLimit& limit : limits) {
-        const bool fits = (limit.column.empty() || columns == std::vector{limit.column}) &&
-                          (limit.criterion.empty() || limit.criterion == criterion.name);
-        if (fits && names_both == (!limit.column.empty() && !limit.criterion.empty()))
-          found = limit.value;
-      }
-    }
-    return found;
-  };
-  MethodOptions applied = options;
-  if (const auto tolerance = own(options.own_tolerances)) {
-    applied.tolerance = *tolerance;
-    applied.tolerance_given = true;
-  }
-  if (const auto ratio = own(options.own_ratios)) applied.ratio = ratio;
-  return policy_of(applied);
+  return policy_of(options).applied_to(columns, criterion.name);
 }
 
 std::vector<const Criterion*> criteria_of(const MethodOptions& options) {

@@ -151,9 +151,22 @@ void fields(auto& io, Is<GroupingResult> auto& grouping) {
   io("abroca", grouping.abroca, kIfAny);
 }
 
+void fields(auto& io, Is<RequiredGap> auto& required) {
+  io("grouping", required.grouping);
+  io("criterion", required.criterion);
+}
+
+void fields(auto& io, Is<NoModelResult> auto& plain) {
+  io("rule", plain.rule);
+  io("metrics", plain.metrics);
+  io("reached", plain.reached, kCount | kIfAny);
+}
+
 void fields(auto& io, Is<AuditResult> auto& audit) {
   io("overall", audit.overall);
   io("groupings", audit.groupings);
+  io("no_model", audit.no_model, kIfAny);
+  io("worst", audit.worst, kIfAny);
   io("threshold", audit.threshold, kIfAny);
   io("capacity", audit.capacity, kIfAny);
   io("places", audit.places, kCount | kIfAny);

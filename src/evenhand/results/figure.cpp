@@ -10,7 +10,7 @@ namespace evenhand {
 
 namespace {
 
-constexpr std::array<std::string_view, 28> kMetricNames = {"",
+constexpr std::array<std::string_view, 29> kMetricNames = {"",
                                                            "share",
                                                            "base_rate",
                                                            "selection_rate",
@@ -37,6 +37,7 @@ constexpr std::array<std::string_view, 28> kMetricNames = {"",
                                                            "error_rate",
                                                            "non_selection_rate",
                                                            "false_discovery_rate",
+                                                           "cost",
                                                            "impact_ratio"};
 static_assert(kMetricNames.size() == static_cast<std::size_t>(Metric::impact_ratio) + 1);
 

@@ -16,20 +16,25 @@ struct Question {
   std::string prediction;
   std::string score;
   std::vector<std::string> groups;
-  std::string criterion;
-  /// As typed.
-  std::string tolerance;
+  /// All that must hold; at least one, though its name may be empty.
+  std::vector<std::string> criteria;
   std::string seed;
   double confidence = kNoFigure;
   Policy policy;
   bool lower_is_positive = false;
   bool weighted = false;
   bool has_reference = false;
-  /// Whether both kinds of error cost 1.
-  bool unit_costs = false;
+  bool has_capacity = false;
+  double max_fpr = kNoFigure;
+  /// Whether only missed positives count as errors.
+  bool seeks_recall = false;
+  /// What was made best.
+  Metric objective = Metric::accuracy;
 
   bool has_test = false;
   std::optional<std::size_t> remedy_grouping;
+  /// Those for which a remedy must hold, or else the first.
+  std::vector<std::size_t> required_groupings = {0};
 };
 
 }  // namespace evenhand

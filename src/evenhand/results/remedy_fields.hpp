@@ -94,14 +94,24 @@ void fields(auto& io, Is<ChangeResult::Group> auto& group) {
   io("no_longer_selected", group.no_longer_selected, kCount | kIfAny);
 }
 
+void fields(auto& io, Is<ChangeResult::Grouping> auto& grouping) {
+  io("columns", grouping.columns);
+  io("groups", grouping.groups);
+  io("levels_down", grouping.levels_down);
+  io("gaps", grouping.gaps, kCount | kIfAny);
+}
+
 void fields(auto& io, Is<ChangeResult> auto& change) {
   io("rows", change.rows);
   io("squared_error", change.squared_error, kIfAny);
   io("accuracy", change.accuracy, kIfAny);
   io("cost", change.cost, kIfAny);
+  io("balanced_accuracy", change.balanced_accuracy, kIfAny);
+  io("tpr", change.tpr, kIfAny);
   io("groups", change.groups, kIfAny);
   if (!change.groups.empty()) io("levels_down", change.levels_down);
   io("gaps", change.gaps, kCount | kIfAny);
+  io("groupings", change.groupings, kIfAny);
 }
 
 }  // namespace evenhand::json_fields

@@ -170,6 +170,8 @@ void fields(auto& io, Is<TypedResult> auto& result) {
     io("strong_features", result.study->strong_features);
     io("learner", result.study->learner);
     io("remedy_grouping", result.study->remedy_grouping);
+    io("required_groupings", result.study->required_groupings);
+    io("objective", result.study->objective);
   }
   io("notes", result.notes);
   io("notes_data", result.notes, kDetail);

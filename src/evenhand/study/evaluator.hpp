@@ -16,8 +16,8 @@ struct Judged {
 /// never the evaluator, so they cannot reach a test row.
 class Evaluator {
  public:
-  /// `data` must outlive it. `shows_cost` adds the change in cost to each `change`.
-  Evaluator(const StudyData& data, bool shows_cost);
+  /// `data` must outlive it.
+  explicit Evaluator(const StudyData& data);
   Evaluator(const Evaluator&) = delete;
   Evaluator& operator=(const Evaluator&) = delete;
 
@@ -37,7 +37,7 @@ class Evaluator {
 
   // The rest is thread-safe.
 
-  /// Leaves out what only scores show, unless `with_scores` or the criterion needs it.
+  /// Leaves out what only scores show, unless `with_scores` or a criterion needs it.
   /// `fitted` is the model that decided, if these are the rows that it was fitted to.
   Judged judge(const Population& population, Outcomes outcomes, bool with_scores,
                const Model* fitted = nullptr) const;
@@ -51,8 +51,10 @@ class Evaluator {
                       const Judged& remedy) const;
 
  private:
+  ChangeResult::Grouping change_in(std::size_t position, const Population& population,
+                                   const Judged& baseline, const Judged& remedy) const;
+
   const StudyData& data_;
-  bool shows_cost_;
   Training training_;
   Subset test_rows_;
 };

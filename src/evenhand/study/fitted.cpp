@@ -1,6 +1,7 @@
 #include "evenhand/study/fitted.hpp"
 
 #include "evenhand/base/error.hpp"
+#include "evenhand/base/monitor.hpp"
 #include "evenhand/results/from_audit.hpp"
 #include "evenhand/study/model_file/saved_model.hpp"
 #include "evenhand/study/model_file/small_groups.hpp"
@@ -48,8 +49,8 @@ std::vector<std::string_view> fitted_names(const StudyData& data, const MethodOp
 
 Settings stored_settings(const Job& job, const StudyData& data, const MethodOptions& options) {
   std::vector<std::string_view> names = fitted_names(data, options);
-  names.insert(names.end(), {"method", "learner", "criterion", "tolerance", "ratio", "effect",
-                             "min-group", "seed", "costs"});
+  names.insert(names.end(), {"method", "learner", "criterion", "tolerance", "ratio",
+                             "tolerance-for", "ratio-for", "effect", "min-group", "seed", "costs"});
   for (const auto& learner : learners()) {
     for (const OwnOption& own : learner->options()) {
       if (!own.rule.tuned) names.push_back(own.name);
@@ -115,6 +116,21 @@ std::shared_ptr<const SavedModel> save_model(const Job& job, Evaluator& evaluato
   forget_small_groups(saved, audit_result(audit, data.train, data.settings, false),
                       job.options.min_cell);
   return std::make_shared<const SavedModel>(std::move(saved));
+}
+
+ModelMaker save_model_later(const Job& job, std::shared_ptr<const StudyData> data, Model model,
+                            MethodOptions options) {
+  return [job = Job{job.command, job.options, {}}, data = std::move(data), model = std::move(model),
+          options = std::move(options)] {
+    Monitor own{job.options.threads};
+    Monitor* monitor = current_monitor() != nullptr ? current_monitor() : &own;
+    if (job.options.threads > 0) monitor->threads = job.options.threads;
+    const MonitorScope scope(monitor);
+    Evaluator evaluator(*data);
+    const Judged train =
+        evaluator.judge(data->train, evaluator.training().outcomes(model, options), true);
+    return save_model(job, evaluator, model, options, train.audit);
+  };
 }
 
 }  // namespace evenhand

@@ -34,6 +34,7 @@ struct CommandOutput {
   std::optional<StudyResult> study;
   std::shared_ptr<const SavedModel> model;
   int status = 0;
+  std::vector<ModelMaker> models;
 };
 
 CommandOutput explore(const Job& job, RunLog& log);

@@ -109,7 +109,7 @@ Result run(Command command, const Options& options, Supplied supplied) {
   if (output.model && !options.output.empty())
     files.emplace_back(options.output, model_text(*output.model));
   write_files(files);
-  return {ResultJson(typed), output.model, output.status, typed};
+  return {ResultJson(typed), output.model, output.status, typed, std::move(output.models)};
 }
 
 }  // namespace evenhand

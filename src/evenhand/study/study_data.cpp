@@ -12,6 +12,7 @@
 #include "evenhand/stats/quantiles.hpp"
 #include "evenhand/study/feature_choice.hpp"
 #include "evenhand/study/judging.hpp"
+#include "evenhand/study/objective.hpp"
 #include "evenhand/study/options/resolve.hpp"
 #include "evenhand/study/reading.hpp"
 
@@ -234,6 +235,10 @@ MethodOptions StudyData::options_for(const Method& method) const {
   return own;
 }
 
+bool StudyData::judges_scores() const {
+  return std::ranges::count(criteria_of(options), Criterion::Basis::scores, &Criterion::basis) > 0;
+}
+
 StudyResult StudyData::result() const {
   std::string learner(dataset.learner->name());
   if (learner.empty()) learner = dataset.traits().trains ? "own" : "none";
@@ -241,7 +246,7 @@ StudyResult StudyData::result() const {
           dataset.features,
           remedy_grouping,
           learner,
-          required_groupings,
+          required_groupings, objective,
           features_left_out,
           strong_features};
 }
@@ -249,7 +254,8 @@ StudyResult StudyData::result() const {
 StudyData prepare_study(const Job& job, RunLog& log, const std::vector<const Method*>& named) {
   const Roles& roles = job.roles();
   StudyData data{.criterion = &find_criterion(job.options.method.criterion),
-                 .options = job.options.method};
+                 .options = job.options.method,
+                 .objective = shown_objective(job.options)};
   data.time = roles.time;
   if (!job.options.thresholds.empty())
     data.options.threshold = rising(roles, job.options.thresholds[0]);

@@ -29,7 +29,11 @@ struct StudyData {
   const Criterion* criterion = nullptr;
   /// The options as given, for no method in particular.
   MethodOptions options;
+  /// What results show as made best.
+  Metric objective = Metric::accuracy;
 
+  /// Whether any criterion is about scores.
+  bool judges_scores() const;
   bool has_test() const { return test.rows > 0; }
   /// The people on whom models are compared: the test rows, or else the training rows.
   const Population& compared() const { return has_test() ? test : train; }

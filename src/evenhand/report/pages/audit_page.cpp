@@ -28,6 +28,16 @@ std::string audited_subject(const Wording& words, const AuditResult& audit) {
   return text;
 }
 
+// Criteria on scores are given only with the first of several thresholds.
+Wording for_criteria_of(Wording words, const AuditResult& audit) {
+  std::vector<std::string> present = words.asked.criteria;
+  std::erase_if(present, [&](const std::string& criterion) {
+    return audit.groupings.empty() || !audit.groupings[0].gaps.has(criterion);
+  });
+  if (!present.empty()) words.asked.criteria = std::move(present);
+  return words;
+}
+
 Table threshold_table(const Wording& words, const std::vector<AuditResult>& audits,
                       std::size_t grouping) {
   std::vector<Metric> metrics = {Metric::selection_rate};
@@ -35,12 +45,16 @@ Table threshold_table(const Wording& words, const std::vector<AuditResult>& audi
     metrics.insert(metrics.end(), {Metric::tpr, Metric::fpr, Metric::accuracy});
   Table table{{{"Threshold", false}}};
   for (const Metric metric : metrics) table.columns.push_back({words.title(metric)});
+  if (words.several_criteria) table.columns.push_back({"Worst criterion", false});
   table.columns.insert(table.columns.end(), {{"Gap"}, {"Verdict", false}, {"Lowest", false}});
   for (const AuditResult& audit : audits) {
     auto& row = table.rows.emplace_back(1, TableCell{number_text(audit.threshold)});
     for (const Metric metric : metrics)
       row.push_back(figure_cell(audit.overall.metrics[metric], percent, words.full));
-    const GapResult& gap = words.gap(audit.groupings[grouping]);
+    const Wording judged = for_criteria_of(words, audit);
+    const GapResult& gap = judged.gap(audit.groupings[grouping]);
+    if (words.several_criteria)
+      row.push_back({criterion_name(judged.criterion_in(audit.groupings[grouping]))});
     row.insert(row.end(), {figure_cell(gap, decimal), verdict_cell(gap), {gap.lowest.name}});
   }
   return table;
@@ -69,13 +83,14 @@ void add_threshold_findings(Blocks& out, const Wording& words, const AuditComman
   const auto badness = [&](const AuditResult& audit) {
     int worst = 0;
     for (const GroupingResult& grouping : audit.groupings) {
-      const Verdict verdict = words.gap(grouping).verdict;
+      const Verdict verdict = for_criteria_of(words, audit).gap(grouping).verdict;
       if (verdict != Verdict::within) worst = std::max(worst, verdict == Verdict::exceeds ? 2 : 1);
     }
     return worst;
   };
   const auto add = [&](const AuditResult& audit) {
-    add_findings(out, words, audit, fmt::format("at {}, ", number_text(audit.threshold)));
+    add_findings(out, for_criteria_of(words, audit), audit,
+                 fmt::format("at {}, ", number_text(audit.threshold)));
   };
   const AuditResult& worst = *std::ranges::max_element(result.thresholds, {}, badness);
   if (badness(worst) > badness(result.audit)) add(worst);
@@ -140,7 +155,7 @@ Table drift_table(const Wording& words, const DriftResult& drift, bool only_move
         add("Share of " + group.name, {percent(group.then)}, {percent(group.now)}, group.moved);
     }
     for (const auto& [name, gap] : grouping.gaps) {
-      if (name != words.asked.criterion && !gap.moved) continue;
+      if (!words.requires_criterion(name) && !gap.moved) continue;
       add(fmt::format("Gap in {} by {}", criterion_name(name), grouping_name(grouping.columns)),
           figure_cell(gap.then, words.gap_format(name)),
           figure_cell(gap.now, words.gap_format(name)), gap.moved, gap.reversed);

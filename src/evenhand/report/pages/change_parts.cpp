@@ -21,14 +21,14 @@ std::string over_groups(const ChangeResult& change, double Changed::* figure) {
 }
 
 // The judged group whose figure suffers most, in a sentence; empty if none suffers. Where the
-// figure has no direction, it is the group whose figure moves most.
+// figure has no direction, it is the group whose figure moves most. `words` are for one gap.
 std::string who_pays(const Wording& words, const BeforeAndAfter& remedy) {
   const GapResult& gap = words.remedied_gap(remedy.before);
   if (!gap.lead || gap.lead->metric == Metric::distribution) return "";
   const Metric metric =
       gap.lead->metric == Metric::non_selection_rate ? Metric::selection_rate : gap.lead->metric;
   const std::optional<bool> rise_is_gain = higher_is_better(
-      find_criterion(words.asked.criterion), metric_name(metric), words.asked.policy.effect);
+      find_criterion(words.asked.criteria[0]), metric_name(metric), words.asked.policy.effect);
   const Format format = metric_format(metric);
   double worst = 0;
   std::string sentence;
@@ -42,7 +42,8 @@ std::string who_pays(const Wording& words, const BeforeAndAfter& remedy) {
     if (!(loss > worst)) continue;
     worst = loss;
     sentence =
-        fmt::format("On this criterion, the group that {} most is {}: {} goes from {} to {}.",
+        fmt::format("On {}, the group that {} most is {}: {} goes from {} to {}.",
+                    words.several_gaps ? worst_gap_name(words, remedy.before) : "this criterion",
                     rise_is_gain ? "pays" : "changes", group.name, words.meaning(metric),
                     format(from), format(to));
   }
@@ -71,83 +72,40 @@ std::string gains_in_people(const Wording& words, const BeforeAndAfter& remedy) 
       start, gain, lose);
 }
 
-}  // namespace
-
-std::vector<std::string> cost_sentences(const Wording& words, const BeforeAndAfter& remedy) {
-  const ChangeResult& change = remedy.change;
-  std::vector<std::string> sentences;
-  if (!change.groups.empty()) sentences.push_back(gains_in_people(words, remedy));
-  const TableCell cost = cost_cell(change);
-  if (words.regression) {
-    sentences.push_back(
-        fmt::format("The mean squared error changes by {} ({}).", cost.text, cost.detail));
-  } else {
-    sentences.push_back(fmt::format("Accuracy changes by {} points ({}).", cost.text, cost.detail));
-  }
-  if (change.cost) {
-    sentences.push_back(fmt::format("At the given --costs, the cost per person changes by {}.",
-                                    on_one_line(figure_cell(*change.cost, significant))));
-  }
+// `words` are for one gap.
+void add_gap_sentences(std::vector<std::string>& sentences, const Wording& words,
+                       const BeforeAndAfter& remedy) {
   const GapResult& then = words.remedied_gap(remedy.before);
   const GapResult& now = words.remedied_gap(remedy.after);
   if (now.value > then.value) {
-    sentences.push_back(fmt::format("It widens the gap, from {} to {}.",
+    const std::string scope =
+        words.several_gaps ? " " + gap_scope(words, words.remedied(remedy.after)) : "";
+    sentences.push_back(fmt::format("It widens the gap{}, from {} to {}.", scope,
                                     words.gap_format()(then.value), words.gap_format()(now.value)));
   }
-  if (then.defined() && now.defined()) {
-    if (std::string payer = who_pays(words, remedy); !payer.empty())
-      sentences.push_back(std::move(payer));
-  }
-  if (!change.levels_down) return {join(sentences, " ")};
-  return {join(sentences, " "),
-          "It levels down: the gap narrows because a group is served worse, while the group that "
-          "was served worst is no better off."};
+  if (!then.defined() || !now.defined()) return;
+  if (std::string payer = who_pays(words, remedy); !payer.empty())
+    sentences.push_back(std::move(payer));
 }
 
-TableColumn cost_column(const Wording& words) {
-  return {words.regression ? "Change in squared error" : "Change in accuracy, points"};
-}
-
-TableCell cost_cell(const ChangeResult& change) {
-  if (change.squared_error) return figure_cell(*change.squared_error, significant);
-  return figure_cell(change.accuracy.value_or(Figure()), signed_points);
-}
-
-TableCell gain_and_loss_cell(const ChangeResult& change) {
-  if (change.groups.empty()) return {};
-  return {over_groups(change, &Changed::gain) + " / " + over_groups(change, &Changed::lose)};
-}
-
-Highlights change_highlights(const Wording& words, const BeforeAndAfter& remedy) {
-  const auto item = [](const std::string& label, const Figure& then, const Figure& now,
-                       Format format) {
-    const TableCell cell = figure_cell(now, format);
-    return Highlights::Item{label, figure_cell(then, format).text + " \u2192 " + cell.text,
-                            cell.detail.empty() ? "" : "with the remedy, " + cell.detail};
-  };
-  const auto& [before, after, change] = remedy;
-  const std::string rows = capitalised(words.shown_rows());
-  return {{item(rows + " gap", words.remedied_gap(before), words.remedied_gap(after),
-                words.gap_format()),
-           item(rows + (words.regression ? " error (RMSE)" : " accuracy"), words.quality_of(before),
-                words.quality_of(after), metric_format(words.quality())),
-           {capitalised(unit_of_change(remedy)) + (after.overall.by_person ? " that" : " who") +
-                " gain / lose",
-            gain_and_loss_cell(change).text, "of " + over_groups(change, &Changed::people)}}};
-}
-
-void add_gains_and_losses(Blocks& out, const Wording& words, const BeforeAndAfter& remedy) {
-  if (remedy.change.groups.empty()) return;
-  const GroupingResult& then = words.remedied(remedy.before);
-  const GroupingResult& now = words.remedied(remedy.after);
+void add_gains_in(Blocks& out, const Wording& words, const BeforeAndAfter& remedy,
+                  std::size_t position, const std::vector<Changed>& changes) {
+  const GroupingResult& then = remedy.before.groupings.at(position);
+  const GroupingResult& now = remedy.after.groupings.at(position);
   // Both error rates are shown, whichever the criterion is about.
   std::vector<Metric> metrics = {Metric::tpr, Metric::fpr};
   if (words.regression) metrics = {Metric::mean_prediction, Metric::rmse};
-  const Metric judged = words.gap(now).metric;
-  if (now.groups[0].metrics.has(judged) && std::ranges::count(metrics, judged) == 0)
-    metrics.insert(metrics.begin(), judged);
+  for (const std::string& criterion : words.asked.criteria) {
+    const Metric judged = now.gaps[criterion].metric;
+    if (now.groups[0].metrics.has(judged) && std::ranges::count(metrics, judged) == 0)
+      metrics.insert(metrics.begin(), judged);
+  }
 
-  Table table{{{"Group", false}, {capitalised(unit_of_change(remedy))}, {"Gain"}, {"Lose"}}};
+  const bool several = !remedy.change.groupings.empty();
+  Table table{{{several ? grouping_name(now) : "Group", false},
+               {capitalised(unit_of_change(remedy))},
+               {"Gain"},
+               {"Lose"}}};
   const bool with_moves = words.full && !words.regression;
   if (with_moves) {
     table.columns.push_back({"Newly predicted " + words.positive});
@@ -156,7 +114,7 @@ void add_gains_and_losses(Blocks& out, const Wording& words, const BeforeAndAfte
   for (const Metric metric : metrics) table.columns.push_back({words.title(metric)});
   const char* arrow = words.full ? " \u2192 " : " -> ";
   for (const std::size_t at : positions_to_show(words, now)) {
-    const Changed& group = remedy.change.groups[at];
+    const Changed& group = changes[at];
     auto& row = table.rows.emplace_back();
     row = {
         {group.name}, {headcount(group.people)}, {headcount(group.gain)}, {headcount(group.lose)}};
@@ -173,6 +131,87 @@ void add_gains_and_losses(Blocks& out, const Wording& words, const BeforeAndAfte
   }
   out.emplace_back(std::move(table));
   add_groups_passed_over(out, words, now);
+}
+
+}  // namespace
+
+std::vector<std::string> cost_sentences(const Wording& words, const BeforeAndAfter& remedy) {
+  const ChangeResult& change = remedy.change;
+  std::vector<std::string> sentences;
+  if (!change.groups.empty()) sentences.push_back(gains_in_people(words, remedy));
+  const TableCell cost = cost_cell(change);
+  if (words.regression) {
+    sentences.push_back(
+        fmt::format("The mean squared error changes by {} ({}).", cost.text, cost.detail));
+  } else {
+    const bool in_points = words.quality_is_rate();
+    sentences.push_back(fmt::format("{} changes by {}{} ({}).", capitalised(words.quality_name()),
+                                    cost.text, in_points ? " points" : "", cost.detail));
+  }
+  if (words.quality() != Metric::accuracy && !words.regression) {
+    sentences.push_back(objective_sentence(words, remedy.after));
+    sentences.push_back(no_model_sentence(words, remedy.after));
+  }
+  for (const RequiredGap& required : words.required())
+    add_gap_sentences(sentences, words.for_gap(required), remedy);
+  if (!change.levels_down) return {join(sentences, " ")};
+  return {join(sentences, " "),
+          "It levels down: the gap narrows because a group is served worse, while the group that "
+          "was served worst is no better off."};
+}
+
+TableColumn cost_column(const Wording& words) {
+  if (words.regression) return {"Change in squared error"};
+  return {"Change in " + words.quality_name() + (words.quality_is_rate() ? ", points" : "")};
+}
+
+TableCell cost_cell(const ChangeResult& change) {
+  if (change.squared_error) return figure_cell(*change.squared_error, significant);
+  if (change.cost) return figure_cell(*change.cost, significant);
+  const Figure accuracy = change.accuracy.value_or(Figure());
+  return figure_cell(change.tpr.value_or(change.balanced_accuracy.value_or(accuracy)),
+                     signed_points);
+}
+
+TableCell gain_and_loss_cell(const ChangeResult& change) {
+  if (change.groups.empty()) return {};
+  return {over_groups(change, &Changed::gain) + " / " + over_groups(change, &Changed::lose)};
+}
+
+Highlights change_highlights(const Wording& words, const BeforeAndAfter& remedy) {
+  const auto item = [](const std::string& label, const Figure& then, const Figure& now,
+                       Format format) {
+    const TableCell cell = figure_cell(now, format);
+    return Highlights::Item{label, figure_cell(then, format).text + " \u2192 " + cell.text,
+                            cell.detail.empty() ? "" : "with the remedy, " + cell.detail};
+  };
+  const auto& [before, after, change] = remedy;
+  const std::string rows = capitalised(words.shown_rows());
+  Highlights all;
+  for (const RequiredGap& required : words.required()) {
+    const Wording one = words.for_gap(required);
+    const std::string scope = words.several_gaps ? " " + gap_scope(one, one.remedied(after)) : "";
+    all.items.push_back(item(rows + " gap" + scope, gap_in(before, required),
+                             gap_in(after, required), one.gap_format()));
+  }
+  all.items.push_back(item(rows + " " + (words.regression ? "error (RMSE)" : words.quality_name()),
+                           words.quality_of(before), words.quality_of(after),
+                           metric_format(words.quality())));
+  all.items.push_back({capitalised(unit_of_change(remedy)) +
+                           (after.overall.by_person ? " that" : " who") + " gain / lose",
+                       gain_and_loss_cell(change).text,
+                       "of " + over_groups(change, &Changed::people)});
+  return all;
+}
+
+void add_gains_and_losses(Blocks& out, const Wording& words, const BeforeAndAfter& remedy) {
+  const ChangeResult& change = remedy.change;
+  if (change.groups.empty()) return;
+  const std::vector<std::size_t>& positions = words.asked.required_groupings;
+  for (std::size_t at = 0; at < positions.size(); ++at) {
+    add_gains_in(out, words, remedy, positions[at],
+                 change.groupings.empty() ? change.groups : change.groupings.at(at).groups);
+  }
 }
 
 }  // namespace evenhand::report

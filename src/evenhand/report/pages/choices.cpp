@@ -2,18 +2,20 @@
 
 #include "evenhand/report/pages/sections.hpp"
 #include "evenhand/report/render/plain_text.hpp"
+#include "evenhand/report/render/renderers.hpp"
 
 namespace evenhand::report {
 
 Chart frontier_chart(const Wording& words, const std::string& rows, const AuditResult& baseline) {
+  std::string gaps = fmt::format("Gap in {} by {}", criterion_name(words.asked.criteria[0]),
+                                 grouping_name(words.remedied(baseline)));
+  if (words.several_gaps) gaps = "The worst of the gaps that must hold";
   return {"frontier",
-          fmt::format("{} against the gap, on {} rows. Best is {} left.",
-                      words.regression ? "Error" : "Accuracy", rows,
-                      words.regression ? "bottom" : "top"),
-          {fmt::format("Gap in {} by {}", criterion_name(words.asked.criterion),
-                       grouping_name(words.remedied(baseline))),
-           false, words.remedied_gap(baseline).tolerance, "tolerance"},
-          {words.title(words.quality()), !words.regression},
+          fmt::format("{} against the {}, on {} rows. Best is {} left.",
+                      words.regression ? "Error" : capitalised(words.quality_name()),
+                      gap_word(words), rows, words.quality_is_rate() ? "top" : "bottom"),
+          {gaps, false, common_tolerance(words, baseline), "tolerance"},
+          {words.title(words.quality()), words.quality_is_rate()},
           {"remedy", "baseline", "recommended", "path"}};
 }
 
@@ -30,6 +32,11 @@ Blocks choice_panel(const Wording& words, const std::string& name, const MethodR
   if (const std::string setting = setting_text(method); !setting.empty())
     summary += " Fitted with " + setting + ".";
   Blocks panel = {Heading{name, true}, Paragraph{summary + use_of_group(words, method)}};
+  if (words.several_gaps) {
+    panel.emplace_back(Paragraph{fmt::format("Its worst gap is {}: {}.",
+                                             gap_scope(words, words.remedied(remedy.after)),
+                                             on_one_line(worst_gap_cell(words, remedy.after)))});
+  }
   if (!method.is_baseline()) {
     for (auto& text : cost_sentences(words, remedy)) panel.emplace_back(Paragraph{std::move(text)});
     add_gains_and_losses(panel, words, remedy);

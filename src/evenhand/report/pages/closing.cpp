@@ -65,6 +65,14 @@ Table glossary(const Wording& words) {
       "otherwise inconclusive. Small groups and people of unknown group are shown, and not "
       "judged.");
   if (!words.result.study) return table;
+  if (words.several_gaps)
+    add("Worst gap",
+        "of the gaps that must hold, the one with the worst verdict, and among those the nearest "
+        "to its limit or the furthest past it.");
+  if (words.quality() == Metric::cost) add("Cost per person", words.meaning(Metric::cost) + ".");
+  if (words.asked.has_capacity || !std::isnan(words.asked.max_fpr))
+    add("Recall", "the TPR of everybody together. Those whom it counts are the people reached.");
+  if (words.asked.has_capacity) add("Precision", words.meaning(Metric::ppv) + ".");
   add("Baseline", "the model with no remedy.");
   add("Held-out rows",
       "people set aside before training, to show how the model does on new people.");

@@ -22,10 +22,13 @@ double lambda_in(const OptionValues& options) {
 // For a method that has a penalty.
 void add_tuning_path(Blocks& out, const Wording& words, const CandidateResult& candidate) {
   const Chart::Axis lambda{"\u03bb", false, lambda_in(candidate.options), "chosen"};
-  const bool is_rate = !words.regression && words.asked.unit_costs;
+  // A trial's error is at the prices for which the methods were fitted.
+  const bool is_rate = words.quality_is_rate() && !words.asked.seeks_recall;
   std::string error = words.regression ? "Squared error" : "Cost per person";
-  if (is_rate) error = "Accuracy";
-  const double tolerance = words.remedied_gap(candidate.validation).tolerance;
+  if (words.asked.seeks_recall) error = "Missed per person";
+  if (is_rate)
+    error = words.quality() == Metric::balanced_accuracy ? "Balanced accuracy" : "Accuracy";
+  const double tolerance = common_tolerance(words, candidate.validation);
   Charts charts{
       {{"path", error + ", cross-validated", lambda, {"", is_rate}, {error}},
        {"path", "Gap, cross-validated", lambda, {"", false, tolerance, "tolerance"}, {"Gap"}},
@@ -79,9 +82,11 @@ class ComparePage {
     add_features(out_, words_);
     if (words_.full) add_choices();
     add_figures();
+    add_objective(out_, words_, "Method", named_audits());
     add_costs();
     add_skipped();
-    add_other_criteria();
+    add_required_gaps(out_, words_, "Method", named_audits());
+    for (const std::size_t grouping : words_.asked.required_groupings) add_other_criteria(grouping);
     if (words_.full) {
       add_detail();
     } else {
@@ -181,18 +186,25 @@ class ComparePage {
 
   // `outcome` is the audit of the recommended remedy, or else of the baseline.
   void add_gap_findings(const AuditResult& outcome) {
-    out_.emplace_back(gap_finding(words_, words_.remedied(baseline_), "without a remedy, "));
+    add_required_findings(out_, words_, baseline_, "without a remedy, ");
     if (remedy_ != nullptr)
-      out_.emplace_back(
-          gap_finding(words_, words_.remedied(outcome), "with " + remedy_->method + ", "));
+      add_required_findings(out_, words_, outcome, "with " + remedy_->method + ", ");
     // A remedy for one grouping may leave another's gap, or open it.
-    for (const GroupingResult& grouping : outcome.groupings) {
-      if (&grouping == &words_.remedied(outcome) ||
+    for (std::size_t at = 0; at < outcome.groupings.size(); ++at) {
+      const GroupingResult& grouping = outcome.groupings[at];
+      if (std::ranges::count(words_.asked.required_groupings, at) > 0 ||
           words_.gap(grouping).verdict != Verdict::exceeds)
         continue;
       out_.emplace_back(
           gap_finding(words_, grouping, remedy_ != nullptr ? "with the remedy, " : "also, "));
     }
+  }
+
+  NamedAudits named_audits() const {
+    NamedAudits audits;
+    for (const CandidateResult& candidate : result_.candidates)
+      audits.emplace_back(name_cell(candidate), &shown_audit(candidate));
+    return audits;
   }
 
   void add_choices() {
@@ -223,23 +235,31 @@ class ComparePage {
     const Format quality_format = metric_format(words_.quality());
     Table table{{{"Method", false},
                  {capitalised(rows_) + " " + quality},
-                 {capitalised(rows_) + " gap"},
+                 {capitalised(rows_) + " " + gap_word(words_)},
                  {"Verdict", false}}};
+    if (words_.several_gaps) table.columns.push_back({"Which", false});
     if (words_.asked.has_test) {
       const std::string validated = words_.full ? "Cross-validated " : "CV ";
-      table.columns.insert(table.columns.end(), {{validated + quality}, {validated + "gap"}});
+      table.columns.insert(table.columns.end(),
+                           {{validated + quality}, {validated + gap_word(words_)}});
+      if (words_.several_gaps) table.columns.push_back({"Which", false});
     }
     for (const CandidateResult& candidate : result_.candidates) {
       const AuditResult& audit = shown_audit(candidate);
       auto& row = table.rows.emplace_back();
       row = {name_cell(candidate), figure_cell(words_.quality_of(audit), quality_format),
-             figure_cell(words_.remedied_gap(audit), words_.gap_format()),
-             verdict_cell(words_.remedied_gap(audit))};
+             worst_gap_cell(words_, audit), verdict_cell(words_.remedied_gap(audit))};
+      if (words_.several_gaps) row.push_back({worst_gap_name(words_, audit)});
       if (!words_.asked.has_test) continue;
 
-      const Figure gap = candidate.judged_gap.value_or(words_.remedied_gap(candidate.validation));
       row.push_back(
           figure_cell(words_.quality_of(candidate.validation), quality_format, words_.full));
+      if (words_.several_gaps) {
+        row.push_back(worst_gap_cell(words_, candidate.validation, words_.full));
+        row.push_back({worst_gap_name(words_, candidate.validation)});
+        continue;
+      }
+      const Figure gap = candidate.judged_gap.value_or(words_.remedied_gap(candidate.validation));
       row.push_back(figure_cell(gap, words_.gap_format(), words_.full));
     }
     out_.emplace_back(Heading{"All candidates"});
@@ -283,28 +303,34 @@ class ComparePage {
     if (!list.items.empty()) out_.emplace_back(std::move(list));
   }
 
-  void add_other_criteria() {
+  void add_other_criteria(std::size_t position) {
     Table table{{{"Method", false}}};
     for (const CandidateResult& candidate : result_.candidates)
       table.rows.push_back({name_cell(candidate)});
-    for (const auto& [name, gap] : words_.remedied(baseline_).gaps) {
+    for (const auto& [name, gap] : baseline_.groupings.at(position).gaps) {
       // Only some candidates have their scores audited.
-      if (name == words_.asked.criterion || gap.metric == Metric::auc) continue;
+      if (words_.requires_criterion(name) || gap.metric == Metric::auc) continue;
       table.columns.push_back({capitalised(criterion_name(name))});
       for (std::size_t at = 0; at < table.rows.size(); ++at) {
-        const GroupingResult& grouping = words_.remedied(shown_audit(result_.candidates[at]));
+        const GroupingResult& grouping = shown_audit(result_.candidates[at]).groupings.at(position);
         table.rows[at].push_back(
             figure_cell(grouping.gaps[name], words_.gap_format(name), words_.full));
       }
     }
-    out_.emplace_back(Heading{"Their gaps on the other criteria", true});
+    if (table.columns.size() == 1) return;
+    std::string heading = "Their gaps on the other criteria";
+    if (words_.asked.required_groupings.size() > 1)
+      heading += ", by " + grouping_name(baseline_.groupings[position]);
+    out_.emplace_back(Heading{heading, true});
     out_.emplace_back(std::move(table));
   }
 
   void add_brief_detail() {
-    const GroupingResult& remedied = words_.remedied(baseline_);
-    out_.emplace_back(Heading{"Without a remedy, by " + grouping_name(remedied)});
-    add_rates(out_, words_, baseline_, remedied);
+    for (const std::size_t position : words_.asked.required_groupings) {
+      const GroupingResult& remedied = baseline_.groupings.at(position);
+      out_.emplace_back(Heading{"Without a remedy, by " + grouping_name(remedied)});
+      add_rates(out_, words_, baseline_, remedied);
+    }
     if (remedy_ == nullptr) return;
     out_.emplace_back(Heading{"Who gains and who loses with " + remedy_->method});
     add_gains_and_losses(out_, words_, against_baseline(*remedy_));
@@ -312,11 +338,15 @@ class ComparePage {
     Table table{{{"Gap by", false}, {"Baseline"}, {remedy_->method}, {"Verdict", false}}};
     for (std::size_t at = 0; at < baseline_.groupings.size(); ++at) {
       const GroupingResult& grouping = baseline_.groupings[at];
-      const GapResult& gap = words_.gap(shown_audit(*remedy_).groupings[at]);
-      table.rows.push_back({{grouping_name(grouping)},
-                            figure_cell(words_.gap(grouping), words_.gap_format()),
-                            figure_cell(gap, words_.gap_format()),
-                            verdict_cell(gap)});
+      for (const std::string& criterion : words_.asked.criteria) {
+        const GapResult& gap = gap_in(shown_audit(*remedy_), {at, criterion});
+        const Format format = words_.gap_format(criterion);
+        table.rows.push_back(
+            {{grouping_name(grouping), words_.several_criteria ? criterion_name(criterion) : ""},
+             figure_cell(grouping.gaps[criterion], format),
+             figure_cell(gap, format),
+             verdict_cell(gap)});
+      }
     }
     out_.emplace_back(std::move(table));
   }

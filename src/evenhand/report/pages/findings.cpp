@@ -25,12 +25,12 @@ std::string what_would_settle(const GroupingResult& grouping, const GapResult& g
 }
 
 // "the gap by sex", with whatever narrows the question.
-std::string gap_name(const GroupingResult& grouping) {
+std::string gap_name(const Wording& words, const GroupingResult& grouping) {
   std::vector<std::string> protected_groups;
   for (const GroupResult& group : grouping.groups) {
     if (group.is_protected) protected_groups.push_back(group.name);
   }
-  std::string name = "the gap by " + grouping_name(grouping);
+  std::string name = "the gap " + gap_scope(words, grouping);
   if (!protected_groups.empty()) name += " against " + listed(protected_groups, 2);
   if (!grouping.control.empty()) name += fmt::format(", within each {},", grouping.control);
   return name;
@@ -38,7 +38,7 @@ std::string gap_name(const GroupingResult& grouping) {
 
 std::string gap_headline(const Wording& words, const GroupingResult& grouping,
                          const GapResult& gap) {
-  const std::string name = gap_name(grouping);
+  const std::string name = gap_name(words, grouping);
   if (!gap.lead) return name + " cannot be measured";
   if (gap.reason) return fmt::format("{} is inconclusive: {}", name, *gap.reason);
   std::string limit = limit_name(gap);
@@ -87,11 +87,19 @@ GroupsByReason undefined_figures(const Wording& words, const GroupingResult& gro
 
 }  // namespace
 
-Finding gap_finding(const Wording& words, const GroupingResult& grouping, const std::string& lead) {
+std::string gap_scope(const Wording& words, const GroupingResult& grouping) {
+  const std::string by = "by " + grouping_name(grouping);
+  if (!words.several_criteria) return by;
+  return fmt::format("in {} {}", criterion_name(words.criterion_in(grouping)), by);
+}
+
+Finding gap_finding(const Wording& all, const GroupingResult& grouping, const std::string& lead) {
+  const Wording words = all.for_criterion(all.criterion_in(grouping));
   const GapResult& gap = words.gap(grouping);
   Finding finding{verdict_tone(gap), capitalised(lead + gap_headline(words, grouping, gap))};
   if (gap.lead) {
-    finding.paragraphs = {lead_in_people(words, grouping, gap), lead_against_limit(words, gap)};
+    finding.paragraphs = {lead_in_people(words, grouping, gap),
+                          lead_against_limit(words, grouping, gap)};
     if (gap.verdict == Verdict::inconclusive)
       finding.paragraphs.back() += " " + what_would_settle(grouping, gap);
     if (std::ranges::any_of(grouping.groups, &GroupResult::is_protected))
@@ -130,17 +138,37 @@ void add_findings(Blocks& out, const Wording& words, const AuditResult& audit,
                   const std::string& lead) {
   for (const Verdict verdict : {Verdict::exceeds, Verdict::inconclusive, Verdict::within}) {
     for (const GroupingResult& grouping : audit.groupings) {
-      if (words.gap(grouping).verdict == verdict)
-        out.emplace_back(gap_finding(words, grouping, lead));
+      for (const std::string& criterion : words.asked.criteria) {
+        if (grouping.gaps[criterion].verdict == verdict)
+          out.emplace_back(gap_finding(words.for_criterion(criterion), grouping, lead));
+      }
     }
+  }
+}
+
+void add_required_findings(Blocks& out, const Wording& words, const AuditResult& audit,
+                           const std::string& lead) {
+  std::vector<RequiredGap> required = words.required();
+  std::ranges::stable_sort(required, [&](const auto& one, const auto& other) {
+    return is_milder(gap_in(audit, other), gap_in(audit, one));
+  });
+  for (const RequiredGap& each : required) {
+    const Wording one = words.for_gap(each);
+    out.emplace_back(gap_finding(one, one.remedied(audit), lead));
   }
 }
 
 void add_question(Blocks& out, const Wording& words, const std::string& subject) {
   std::string text = fmt::format("Checked: {}.", subject);
   if (!words.asked.groups.empty()) {
-    text += fmt::format(" The criterion, {}, asks that {} in every group.",
-                        criterion_name(words.asked.criterion), words.demand(words.asked.criterion));
+    if (words.several_criteria) text += " Every criterion must hold.";
+    for (const std::string& criterion : words.asked.criteria) {
+      const std::string name = criterion_name(criterion);
+      text +=
+          fmt::format(" {} asks that {} in every group.",
+                      words.several_criteria ? capitalised(name) : "The criterion, " + name + ",",
+                      words.demand(criterion));
+    }
   }
   // A report's reader did not type the command, and needs the question before the answer.
   out.insert(words.full ? out.begin() : out.end(), Paragraph{text});
@@ -149,10 +177,12 @@ void add_question(Blocks& out, const Wording& words, const std::string& subject)
 void add_unknowns(Blocks& out, const Wording& words, const AuditResult& audit) {
   List list;
   for (const GroupingResult& grouping : audit.groupings) {
-    const GapResult& gap = words.gap(grouping);
-    if (words.full && gap.defined() && gap.verdict == Verdict::inconclusive) {
-      list.items.push_back(fmt::format("Whether the gap by {} is within the limits. {}",
-                                       grouping_name(grouping), what_would_settle(grouping, gap)));
+    for (const std::string& criterion : words.asked.criteria) {
+      const GapResult& gap = grouping.gaps[criterion];
+      if (!words.full || !gap.defined() || gap.verdict != Verdict::inconclusive) continue;
+      list.items.push_back(fmt::format("Whether the gap {} is within the limits. {}",
+                                       gap_scope(words.for_criterion(criterion), grouping),
+                                       what_would_settle(grouping, gap)));
     }
     for (const auto& [reason, names] : undefined_figures(words, grouping)) {
       list.items.push_back(fmt::format("Some figures are undefined for {}: {}.",

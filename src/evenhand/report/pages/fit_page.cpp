@@ -8,11 +8,13 @@ namespace {
 
 Table fit_summary(const Wording& words, const FitResult& result) {
   const GroupingResult& grouping = words.remedied(result.train);
-  const bool has_gap = grouping.gaps.has(words.asked.criterion);
+  const bool has_gap = grouping.gaps.has(words.asked.criteria[0]);
   Table table{{{"Model and rows", false}, {"People"}, {words.title(words.quality())}}};
   if (has_gap) {
-    table.columns.insert(table.columns.end(),
-                         {{"Gap by " + grouping_name(grouping)}, {"Verdict", false}});
+    table.columns.push_back(
+        {words.several_gaps ? "Worst gap" : "Gap by " + grouping_name(grouping)});
+    if (words.several_gaps) table.columns.push_back({"Which", false});
+    table.columns.push_back({"Verdict", false});
   }
   const auto add = [&](const std::string& name, const AuditResult& audit) {
     auto& row = table.rows.emplace_back();
@@ -20,8 +22,9 @@ Table fit_summary(const Wording& words, const FitResult& result) {
            {headcount(audit.overall.people)},
            figure_cell(words.quality_of(audit), metric_format(words.quality()))};
     if (!has_gap) return;
-    const GapResult& gap = words.remedied_gap(audit);
-    row.insert(row.end(), {figure_cell(gap, words.gap_format()), verdict_cell(gap)});
+    row.push_back(worst_gap_cell(words, audit));
+    if (words.several_gaps) row.push_back({worst_gap_name(words, audit)});
+    row.push_back(verdict_cell(words.remedied_gap(audit)));
   };
   if (result.test) add(result.fitted.method + ", held-out", *result.test);
   add(result.fitted.method + ", training", result.train);
@@ -54,6 +57,11 @@ void add_page(Blocks& out, const Wording& words, const FitResult& result) {
   add_question(out, words, fitted_subject(words, result.fitted));
   add_features(out, words);
   out.emplace_back(fit_summary(words, result));
+  NamedAudits audits;
+  if (remedy) audits.push_back({{"baseline"}, &remedy->before});
+  audits.push_back({{method}, &shown});
+  add_objective(out, words, "Model", audits);
+  add_required_gaps(out, words, "Model", audits);
   if (remedy && !remedy->change.groups.empty()) {
     out.emplace_back(Heading{"Who gains and who loses against the baseline"});
     add_gains_and_losses(out, words, *remedy);

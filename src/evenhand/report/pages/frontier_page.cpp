@@ -48,18 +48,24 @@ class FrontierPage {
 
   void add() {
     out_.emplace_back(summary());
-    out_.emplace_back(gap_finding(words_, words_.remedied(result_.baseline), "without a remedy, "));
+    add_required_findings(out_, words_, result_.baseline, "without a remedy, ");
     add_question(
         out_, words_,
         fmt::format("a model of {} with {} at {}, on {} rows", words_.asked.label, result_.method,
                     counted(points_.size(), "strength", "strengths"), words_.shown_rows()));
     add_features(out_, words_);
     if (words_.full) add_choices();
-    out_.emplace_back(Heading{fmt::format("{} and gap against {}",
-                                          capitalised(words_.quality_name()), result_.strength)});
+    out_.emplace_back(
+        Heading{fmt::format("{} and {} against {}", capitalised(words_.quality_name()),
+                            gap_word(words_), result_.strength)});
     if (words_.full) add_path_charts();
     add_points();
-    add_objective();
+    NamedAudits audits = {{{"baseline"}, &result_.baseline}};
+    for (std::size_t at = 0; at < points_.size(); ++at)
+      audits.push_back({{strength_text(at)}, &against_baseline(points_[at]).after});
+    add_objective(out_, words_, result_.strength, audits);
+    add_required_gaps(out_, words_, result_.strength, audits);
+    add_terms();
     add_prices();
     if (words_.full) add_groupings(out_, words_, result_.baseline, "without a remedy: ");
     add_unknowns(out_, words_, result_.baseline);
@@ -75,21 +81,30 @@ class FrontierPage {
     return std::isnan(strength) ? fmt::format("no. {}", at + 1) : significant(strength);
   }
 
+  std::string gap_text(const AuditResult& audit, bool with_interval) const {
+    const std::string figure = on_one_line(worst_gap_cell(words_, audit, with_interval));
+    return words_.several_gaps ? figure + " " + gap_scope(words_, words_.remedied(audit)) : figure;
+  }
+
   Finding summary() const {
     const auto gap_at = [&](const PointResult& point) {
-      const GapResult& gap = words_.remedied_gap(against_baseline(point).after);
-      return gap.defined() ? gap.value : INFINITY;
+      const AuditResult& audit = against_baseline(point).after;
+      const GapResult& gap = words_.remedied_gap(audit);
+      if (!words_.several_gaps) return gap.defined() ? gap.value : INFINITY;
+      double furthest = 0;
+      for (const RequiredGap& required : words_.required())
+        furthest = std::max(furthest, share_of_limit(gap_in(audit, required)));
+      return furthest;
     };
     const std::size_t least = std::ranges::min_element(points_, {}, gap_at) - points_.begin();
     const BeforeAndAfter best = against_baseline(points_[least]);
     Finding finding{Tone::plain, fmt::format("How {} trades {} for fairness", result_.method,
                                              words_.quality_name())};
     finding.paragraphs = {fmt::format(
-        "The {} gap is smallest at {} {}: {} against the baseline's {}, with {} {} against {}.",
-        words_.shown_rows(), result_.strength, strength_text(least),
-        on_one_line(figure_cell(words_.remedied_gap(best.after), words_.gap_format())),
-        figure_cell(words_.remedied_gap(best.before), words_.gap_format()).text,
-        words_.quality_name(), figure_cell(words_.quality_of(best.after), quality_format_).text,
+        "The {} {} is smallest at {} {}: {} against the baseline's {}, with {} {} against {}.",
+        words_.shown_rows(), gap_word(words_), result_.strength, strength_text(least),
+        gap_text(best.after, true), gap_text(best.before, false), words_.quality_name(),
+        figure_cell(words_.quality_of(best.after), quality_format_).text,
         figure_cell(words_.quality_of(best.before), quality_format_).text)};
     for (auto& text : cost_sentences(words_, best)) finding.paragraphs.push_back(std::move(text));
     finding.paragraphs.emplace_back(
@@ -117,11 +132,12 @@ class FrontierPage {
   void add_path_charts() {
     if (std::isnan(points_[0].strength)) return;
     const Chart::Axis along{result_.strength == "lambda" ? "\u03bb" : result_.strength};
-    Chart qualities{"path", capitalised(words_.quality_name()), along, {"", !words_.regression}};
+    Chart qualities{
+        "path", capitalised(words_.quality_name()), along, {"", words_.quality_is_rate()}};
     Chart gaps{"path",
-               "Gap",
+               capitalised(gap_word(words_)),
                along,
-               {"", false, words_.remedied_gap(result_.baseline).tolerance, "tolerance"}};
+               {"", false, common_tolerance(words_, result_.baseline), "tolerance"}};
     for (const JudgedOn rows : judged_on_) {
       // One band is enough to show the noise: that of the rows that a choice should rest on.
       const bool banded = judged_on_.size() == 1 || rows == judged_on_[1];
@@ -159,7 +175,8 @@ class FrontierPage {
       const std::string name =
           rows == JudgedOn::validation && !words_.full ? "CV" : capitalised(rows_name(rows));
       table.columns.insert(table.columns.end(),
-                           {{name + " " + words_.quality_name()}, {name + " gap"}});
+                           {{name + " " + words_.quality_name()}, {name + " " + gap_word(words_)}});
+      if (words_.several_gaps) table.columns.push_back({"Which", false, rows != judged_on_.back()});
       // A terminal has room for only the intervals that matter most.
       const bool gap_interval = words_.full || rows != JudgedOn::train || judged_on_.size() == 1;
       const bool quality_interval = gap_interval && (words_.full || judged_on_.size() < 3);
@@ -167,14 +184,14 @@ class FrontierPage {
         const AuditResult& audit = audit_on(rows, points_[at]);
         table.rows[at].push_back(
             figure_cell(words_.quality_of(audit), quality_format_, quality_interval));
-        table.rows[at].push_back(
-            figure_cell(words_.remedied_gap(audit), words_.gap_format(), gap_interval));
+        table.rows[at].push_back(worst_gap_cell(words_, audit, gap_interval));
+        if (words_.several_gaps) table.rows[at].push_back({worst_gap_name(words_, audit)});
       }
     }
     out_.emplace_back(std::move(table));
   }
 
-  void add_objective() {
+  void add_terms() {
     Table table = strength_table();
     const auto add_term = [&](const char* title, Format format,
                               const std::function<Figure(const PointResult&)>& term_of) {

@@ -58,7 +58,7 @@ Table gap_table(const Wording& words, const GroupingResult& grouping) {
   if (words.full) table.columns.push_back({"Asks that", false});
   for (const auto& [name, gap] : grouping.gaps) {
     auto& row = table.rows.emplace_back();
-    row = {{criterion_name(name), "", name == words.asked.criterion ? Tone::chosen : Tone::plain},
+    row = {{criterion_name(name), "", words.requires_criterion(name) ? Tone::chosen : Tone::plain},
            figure_cell(gap, words.gap_format(name)),
            gap.ratio ? figure_cell(*gap.ratio, decimal, words.full) : TableCell(),
            verdict_cell(gap),
@@ -75,11 +75,14 @@ Table gap_table(const Wording& words, const GroupingResult& grouping) {
 
 void add_strata(Blocks& out, const Wording& words, const GroupingResult& grouping) {
   if (grouping.strata.empty()) return;
-  const std::string& criterion = words.asked.criterion;
-  Table gaps{{{grouping.control, false}, {capitalised(criterion_name(criterion)) + " gap"}}};
+  Table gaps{{{grouping.control, false}}};
+  for (const std::string& criterion : words.asked.criteria)
+    gaps.columns.push_back({capitalised(criterion_name(criterion)) + " gap"});
   NamedSlices slices;
   for (const StratumResult& stratum : grouping.strata) {
-    gaps.rows.push_back({{stratum.name}, figure_cell(stratum.gaps[criterion], words.gap_format())});
+    gaps.rows.push_back({{stratum.name}});
+    for (const std::string& criterion : words.asked.criteria)
+      gaps.rows.back().push_back(figure_cell(stratum.gaps[criterion], words.gap_format(criterion)));
     for (const GroupResult& group : stratum.groups) {
       if (group.people > 0) slices.emplace_back(stratum.name + ": " + group.name, &group);
     }
@@ -193,7 +196,10 @@ void add_groupings(Blocks& out, const Wording& words, const AuditResult& audit,
   const bool is_audit = words.is<AuditCommandResult>();
   const bool has_remedy = words.asked.remedy_grouping.has_value();
   for (const GroupingResult& grouping : audit.groupings) {
-    const bool remedied = has_remedy && &grouping == &words.remedied(audit);
+    const bool remedied =
+        has_remedy &&
+        std::ranges::count(words.asked.required_groupings,
+                           static_cast<std::size_t>(&grouping - audit.groupings.data())) > 0;
     if (!words.full && has_remedy && !remedied) continue;
     out.emplace_back(Heading{capitalised(fmt::format(
         "{}{} by {}", lead, words.regression ? "predictions" : "rates", grouping_name(grouping)))});

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "evenhand/base/text.hpp"
+
 namespace evenhand::report {
 
 namespace {
@@ -94,7 +96,8 @@ std::string lead_in_people(const Wording& words, const GroupingResult& grouping,
   return text + sentence(lead.lower) + " " + sentence(lead.higher);
 }
 
-std::string lead_against_limit(const Wording& words, const GapResult& gap) {
+std::string lead_against_limit(const Wording& words, const GroupingResult& grouping,
+                               const GapResult& gap) {
   const LeadResult& lead = *gap.lead;
   const bool is_ratio = lead.scale == Scale::ratio;
   const double limit = is_ratio ? gap.ratio_limit : gap.tolerance;
@@ -115,7 +118,10 @@ std::string lead_against_limit(const Wording& words, const GapResult& gap) {
     text += fmt::format(" ({} interval {})", words.confidence, figure.detail);
   text += (is_ratio ? ", against a limit of " : ", against a tolerance of ") + significant(limit);
   if (words.regression && lead.metric != Metric::distribution)
-    text += fmt::format(" ({} standard deviations)", words.asked.tolerance);
+    text += fmt::format(
+        " ({} standard deviations)",
+        number_text(words.asked.policy.applied_to(grouping.columns, words.criterion_in(grouping))
+                        .tolerance));
   return text + fmt::format(": {}.", verdict_name(gap.verdict));
 }
 

@@ -17,7 +17,8 @@ std::string lead_in_people(const Wording& words, const GroupingResult& grouping,
                            const GapResult& gap);
 
 /// Its estimate and interval, against its limit.
-std::string lead_against_limit(const Wording& words, const GapResult& gap);
+std::string lead_against_limit(const Wording& words, const GroupingResult& grouping,
+                               const GapResult& gap);
 
 /// With a control column: how the same two groups compare without it.
 std::string lead_without_control(const Wording& words, const GroupingResult& grouping,

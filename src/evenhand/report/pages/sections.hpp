@@ -25,12 +25,18 @@ void add_page(Blocks& out, const Wording& words, const CompareResult& result);
 
 // findings.cpp
 
-/// Whether a grouping's gap is shown, within tolerance or not yet knowable, and whom it touches.
-Finding gap_finding(const Wording& words, const GroupingResult& grouping,
+/// "by sex"; with several criteria, for the worst, "in equal opportunity by sex".
+std::string gap_scope(const Wording& words, const GroupingResult& grouping);
+/// Whether a grouping's worst gap is shown, within tolerance or not yet knowable, and whom it
+/// touches.
+Finding gap_finding(const Wording& all, const GroupingResult& grouping,
                     const std::string& lead = "");
-/// One finding for each grouping, the gravest first.
+/// One finding for each grouping and criterion, the gravest first.
 void add_findings(Blocks& out, const Wording& words, const AuditResult& audit,
                   const std::string& lead = "");
+/// The same for just the gaps that a remedy must keep within their limits.
+void add_required_findings(Blocks& out, const Wording& words, const AuditResult& audit,
+                           const std::string& lead);
 /// What was checked on which people, and what the criterion protects.
 void add_question(Blocks& out, const Wording& words, const std::string& subject);
 /// Gaps that these rows cannot settle, and values that are undefined.
@@ -58,6 +64,33 @@ void add_rate_chart(Blocks& out, const Wording& words, const GroupingResult& gro
                     const std::vector<Metric>& metrics);
 void add_curves(Blocks& out, const Wording& words, const GroupingResult& grouping);
 
+// required_parts.cpp
+
+/// Rows of a table: audits of the same people, each under its name.
+using NamedAudits = std::vector<std::pair<TableCell, const AuditResult*>>;
+
+/// "gap", or "worst gap" if several are required.
+std::string gap_word(const Wording& words);
+/// Which required gap is an audit's worst: "race", or "equal opportunity by race".
+std::string worst_gap_name(const Wording& words, const AuditResult& audit);
+/// That gap's figure.
+TableCell worst_gap_cell(const Wording& words, const AuditResult& audit, bool with_interval = true);
+/// The tolerance that all the required gaps have; NaN if they differ.
+double common_tolerance(const Wording& words, const AuditResult& audit);
+/// If several gaps are required, a table of each of them in each audit. `title` heads the names.
+void add_required_gaps(Blocks& out, const Wording& words, const std::string& title,
+                       const NamedAudits& audits);
+
+// objective_parts.cpp
+
+/// What a model achieves, in a sentence, and the same without a model.
+std::string objective_sentence(const Wording& words, const AuditResult& audit);
+std::string no_model_sentence(const Wording& words, const AuditResult& audit);
+/// Under a capacity or a limit on false positives, a table of whom each model reaches, ending with
+/// a random pick. Otherwise `no_model_sentence`.
+void add_objective(Blocks& out, const Wording& words, const std::string& title,
+                   const NamedAudits& audits);
+
 // change_parts.cpp
 
 /// The same people under the baseline and under a remedy.
@@ -67,7 +100,7 @@ struct BeforeAndAfter {
   const ChangeResult& change;
 };
 
-/// What a change from the baseline costs, in accuracy and in people.
+/// What a change from the baseline costs, in the objective and in people.
 std::vector<std::string> cost_sentences(const Wording& words, const BeforeAndAfter& remedy);
 TableColumn cost_column(const Wording& words);
 TableCell cost_cell(const ChangeResult& change);

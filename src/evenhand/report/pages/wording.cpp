@@ -61,6 +61,7 @@ const MetricWords& metric_words(Metric metric) {
       {false_discovery_rate, percent, "Wrong when it says {P}",
        "the share of those predicted {P} who truly are not"},
       {squared_error, significant, "Squared error", "the mean squared error"},
+      {cost, significant, "Cost per person", "the mean price of a person's error, at the costs given"},
       {f1, decimal, "F1", "the harmonic mean of TPR and PPV"},
       {auc, decimal, "Ranking (AUC)",
        "the chance that someone truly {P} scores above someone truly {N}"},
@@ -115,6 +116,8 @@ Wording::Wording(const TypedResult& whole, bool is_full)
       asked(whole),
       full(is_full),
       regression(asked.task == Task::regression),
+      several_criteria(asked.criteria.size() > 1),
+      several_gaps(required().size() > 1),
       confidence(significant(100 * asked.confidence) + "%") {
   if (whole.outcomes.size() == 2) {
     negative = whole.outcomes[0].name;
@@ -130,6 +133,36 @@ Wording Wording::for_class(const std::string& name) const {
   words.positive = name;
   words.negative = "not " + name;
   return words;
+}
+
+Wording Wording::for_criterion(const std::string& criterion) const {
+  Wording words = *this;
+  words.asked.criteria = {criterion};
+  return words;
+}
+
+Wording Wording::for_gap(const RequiredGap& required) const {
+  Wording words = for_criterion(required.criterion);
+  words.asked.required_groupings = {required.grouping};
+  return words;
+}
+
+Wording Wording::for_worst_in(const AuditResult& audit) const {
+  return for_gap(worst_gap(audit, required()));
+}
+
+std::vector<RequiredGap> Wording::required() const {
+  return required_gaps(asked.required_groupings, asked.criteria);
+}
+
+const std::string& Wording::criterion_in(const GroupingResult& grouping) const {
+  return *std::ranges::max_element(asked.criteria, [&](const auto& one, const auto& other) {
+    return is_milder(grouping.gaps[one], grouping.gaps[other]);
+  });
+}
+
+bool Wording::requires_criterion(const std::string& criterion) const {
+  return std::ranges::count(asked.criteria, criterion) > 0;
 }
 
 std::string Wording::title(Metric metric) const {
@@ -173,12 +206,24 @@ Format Wording::gap_format(std::string_view criterion) const {
 
 const GroupingResult& Wording::remedied(const AuditResult& audit) const {
   static const GroupingResult kNone;
-  const std::size_t position = asked.remedy_grouping.value_or(0);
+  const std::size_t position = worst_gap(audit, required()).grouping;
   return position < audit.groupings.size() ? audit.groupings[position] : kNone;
 }
 
 std::string grouping_name(const std::vector<std::string>& columns) {
   return listed(columns) + (columns.size() > 1 ? " together" : "");
+}
+
+std::string short_name(Metric metric) {
+  constexpr std::pair<Metric, const char*> kNames[] = {{Metric::rmse, "RMSE"},
+                                                       {Metric::cost, "cost per person"},
+                                                       {Metric::tpr, "recall"},
+                                                       {Metric::ppv, "precision"},
+                                                       {Metric::fpr, "false positive rate"}};
+  for (const auto& [each, name] : kNames) {
+    if (each == metric) return name;
+  }
+  return criterion_name(std::string(metric_name(metric)));
 }
 
 std::string criterion_name(std::string name) {

@@ -2,8 +2,12 @@
 
 #include "evenhand/report/pages/figures.hpp"
 #include "evenhand/results/question.hpp"
+#include "evenhand/results/required_gaps.hpp"
 
 namespace evenhand::report {
+
+/// "recall" for the TPR, and the like, for the metrics of everybody together.
+std::string short_name(Metric metric);
 
 /// One result, and the words for its rates and criteria in its label's own values.
 class Wording {
@@ -13,6 +17,13 @@ class Wording {
 
   /// The same words for one class of several, against the rest.
   Wording for_class(const std::string& name) const;
+
+  /// The same words for just one of the criteria, or for one of them in one grouping.
+  Wording for_criterion(const std::string& criterion) const;
+  Wording for_gap(const RequiredGap& required) const;
+  /// For the worst in this audit, so that another audit can be read for the same gap.
+  Wording for_worst_in(const AuditResult& audit) const;
+  std::vector<RequiredGap> required() const;
 
   /// A column's title: "Graduate recognised (TPR)".
   std::string title(Metric metric) const;
@@ -24,21 +35,26 @@ class Wording {
   std::string in_people(const std::string& group, const SliceResult& slice, Metric metric) const;
 
   Format gap_format(std::string_view criterion) const;
-  /// For the chosen criterion.
-  Format gap_format() const { return gap_format(asked.criterion); }
+  /// The criterion whose gap is the worst in this grouping, and that gap.
+  const std::string& criterion_in(const GroupingResult& grouping) const;
   const GapResult& gap(const GroupingResult& grouping) const {
-    return grouping.gaps[asked.criterion];
+    return grouping.gaps[criterion_in(grouping)];
   }
+  /// For the first criterion.
+  Format gap_format() const { return gap_format(asked.criteria[0]); }
+  bool requires_criterion(const std::string& criterion) const;
 
-  /// The metric that says how good a model is: accuracy, or for a real label rmse.
-  Metric quality() const { return regression ? Metric::rmse : Metric::accuracy; }
-  std::string quality_name() const { return regression ? "RMSE" : "accuracy"; }
+  /// The metric that was made best.
+  Metric quality() const { return asked.objective; }
+  /// For a sentence: "accuracy", "cost per person".
+  std::string quality_name() const { return short_name(quality()); }
+  bool quality_is_rate() const { return quality() != Metric::rmse && quality() != Metric::cost; }
   const Figure& quality_of(const AuditResult& audit) const {
     return audit.overall.metrics[quality()];
   }
 
-  /// In an audit made while training, the grouping that remedies act on, or else the first. It is
-  /// empty if there is none.
+  /// In an audit made while training, the worst of the gaps that a remedy must keep within their
+  /// limits, and its grouping. Both are empty if there is none.
   const GroupingResult& remedied(const AuditResult& audit) const;
   const GapResult& remedied_gap(const AuditResult& audit) const { return gap(remedied(audit)); }
   /// "or more", or where a low score is positive "or less".
@@ -55,6 +71,9 @@ class Wording {
   Question asked;
   bool full;
   bool regression;
+  /// Whether the run has several criteria, and several required gaps, even in words for just one.
+  bool several_criteria;
+  bool several_gaps;
   std::string positive;
   std::string negative;
   /// "95%".

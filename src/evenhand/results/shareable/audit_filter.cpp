@@ -85,16 +85,33 @@ AuditFilter::AuditFilter(const AuditResult& first, Groupings told, const TypedRe
       least_(least),
       people_(first.overall.people) {
   if (people_ < least) return;
-  plans_ = plan_pools(first, least, question.criterion);
+  plans_ = plan_pools(first, least, question.criteria);
   for (std::size_t at = 0; at < plans_.size(); ++at) pools_any_ |= tells(at) && plans_[at].alters;
 }
 
+bool AuditFilter::is_required(std::size_t grouping) const {
+  return std::ranges::count(question_.required_groupings, grouping) > 0;
+}
+
 bool AuditFilter::tells(std::size_t grouping) const {
-  return told_ == Groupings::all || grouping == question_.remedy_grouping.value_or(0);
+  return told_ == Groupings::all || is_required(grouping);
 }
 
 bool AuditFilter::pools_remedied() const {
-  return question_.remedy_grouping && plans_.at(*question_.remedy_grouping).alters;
+  return question_.remedy_grouping &&
+         std::ranges::any_of(question_.required_groupings,
+                             [&](std::size_t at) { return plans_.at(at).alters; });
+}
+
+bool AuditFilter::shows_levelling(std::size_t grouping, bool unpooled, const ShownAudit& before,
+                                  const ShownAudit& after) const {
+  if (!plans_[grouping].alters) return unpooled;
+  const GroupingAudit& then = before.remedy_pools.at(grouping);
+  return std::ranges::any_of(question_.criteria, [&](const std::string& criterion) {
+    return then.find(criterion) != nullptr &&
+           levels_down(find_criterion(criterion), then, after.remedy_pools.at(grouping),
+                       question_.policy.effect);
+  });
 }
 
 ShownAudit AuditFilter::show(const AuditResult& audit) const {
@@ -103,6 +120,8 @@ ShownAudit AuditFilter::show(const AuditResult& audit) const {
                     .threshold = audit.threshold,
                     .capacity = audit.capacity,
                     .places = audit.places}};
+  if (const auto& plain = audit.no_model)
+    shown.result.no_model = {plain->rule, plain->metrics, plain->reached};
   for (std::size_t at = 0; at < plans_.size(); ++at) {
     if (!tells(at)) continue;
     const GroupingResult& grouping = audit.groupings.at(at);
@@ -113,7 +132,7 @@ ShownAudit AuditFilter::show(const AuditResult& audit) const {
     PooledGrouping pooled =
         pool_grouping(grouping, plans_[at], audit.overall, whole_.outcomes, question_);
     shown.result.groupings[at] = allowed_grouping(pooled.result, least_);
-    if (at == question_.remedy_grouping) shown.remedy_pools = std::move(pooled.measured);
+    if (is_required(at)) shown.remedy_pools[at] = std::move(pooled.measured);
   }
   return shown;
 }
@@ -123,14 +142,20 @@ ChangeResult AuditFilter::show(const ChangeResult& change, const ShownAudit& bef
   ChangeResult shown{.rows = change.rows,
                      .squared_error = change.squared_error,
                      .accuracy = change.accuracy,
-                     .cost = change.cost};
+                     .cost = change.cost,
+                     .balanced_accuracy = change.balanced_accuracy,
+                     .tpr = change.tpr};
   if (change.groups.empty()) return shown;
   shown.groups = pool_changes(change.groups, plans_[*question_.remedy_grouping]);
-  if (!pools_remedied()) {
-    shown.levels_down = change.levels_down;
-  } else if (before.remedy_pools->find(question_.criterion) != nullptr) {
-    shown.levels_down = levels_down(find_criterion(question_.criterion), *before.remedy_pools,
-                                    *after.remedy_pools, question_.policy.effect);
+  if (change.groupings.empty())
+    shown.levels_down =
+        shows_levelling(*question_.remedy_grouping, change.levels_down, before, after);
+  for (std::size_t at = 0; at < change.groupings.size(); ++at) {
+    const ChangeResult::Grouping& whole = change.groupings[at];
+    const std::size_t position = question_.required_groupings.at(at);
+    shown.groupings.push_back({whole.columns, pool_changes(whole.groups, plans_[position]),
+                               shows_levelling(position, whole.levels_down, before, after)});
+    shown.levels_down |= shown.groupings.back().levels_down;
   }
   return shown;
 }

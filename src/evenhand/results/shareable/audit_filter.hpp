@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 
 #include "evenhand/results/shareable/pooling.hpp"
 
@@ -8,8 +9,8 @@ namespace evenhand {
 
 struct ShownAudit {
   AuditResult result;
-  /// The pools of the grouping that remedies act on, if it has any.
-  std::optional<GroupingAudit> remedy_pools;
+  /// By position, the required groupings that are pooled.
+  std::map<std::size_t, GroupingAudit> remedy_pools;
 };
 
 /// What may be shown of one set of people, such as the held-out rows. Every audit of them is pooled
@@ -24,7 +25,7 @@ class AuditFilter {
 
   double people() const { return people_; }
   bool pools_any() const { return pools_any_; }
-  /// Whether it pools the grouping that remedies act on.
+  /// Whether it pools a grouping for which a remedy must hold.
   bool pools_remedied() const;
 
   ShownAudit show(const AuditResult& audit) const;
@@ -33,7 +34,11 @@ class AuditFilter {
                     const ShownAudit& after) const;
 
  private:
+  bool is_required(std::size_t grouping) const;
   bool tells(std::size_t grouping) const;
+  /// `unpooled` is the answer for the groups as they are in the file.
+  bool shows_levelling(std::size_t grouping, bool unpooled, const ShownAudit& before,
+                       const ShownAudit& after) const;
 
   Groupings told_;
   const TypedResult& whole_;

@@ -83,10 +83,12 @@ class GroupingPlanner {
 
   // The groups of the headline are offered first and then the largest, so that it is the smallest
   // of the others that join the pool.
-  void choose_groups(DisclosureGuard& guard, double min_cell, const std::string& criterion) {
+  void choose_groups(DisclosureGuard& guard, double min_cell,
+                     const std::vector<std::string>& required) {
     const bool single = grouping_.columns.size() == 1;
     const auto turn = [&](std::size_t group) {
-      return std::pair(!leads(group, criterion), -people(group));
+      const auto leads_it = [&](const std::string& criterion) { return leads(group, criterion); };
+      return std::pair(std::ranges::none_of(required, leads_it), -people(group));
     };
     std::vector<bool> shown(inside_.size());
     for (const auto at : ordered_by(inside_.size(), turn))
@@ -156,7 +158,7 @@ class GroupingPlanner {
 }  // namespace
 
 std::vector<GroupingPlan> plan_pools(const AuditResult& audit, double min_cell,
-                                     const std::string& criterion) {
+                                     const std::vector<std::string>& required) {
   const std::vector<GroupingResult>& groupings = audit.groupings;
   if (groupings.empty()) return {};
   const auto width = [](const GroupingResult& grouping) { return grouping.columns.size(); };
@@ -171,7 +173,7 @@ std::vector<GroupingPlan> plan_pools(const AuditResult& audit, double min_cell,
   // Coarse totals matter most, and are settled before finer ones.
   for (std::size_t columns = 1; columns <= width(finest); ++columns) {
     for (std::size_t at = 0; at < groupings.size(); ++at) {
-      if (width(groupings[at]) == columns) planners[at].choose_groups(guard, min_cell, criterion);
+      if (width(groupings[at]) == columns) planners[at].choose_groups(guard, min_cell, required);
     }
     for (std::size_t at = 0; at < groupings.size(); ++at) {
       if (width(groupings[at]) == columns) planners[at].choose_cells(guard);

@@ -25,8 +25,8 @@ struct GroupingPlan {
 
 /// One plan for each of the audit's groupings. They are made together, since one grouping's totals
 /// can be subtracted from another's. They depend on the numbers of people, and on which
-/// two groups lead the criterion's gap.
+/// two groups lead each criterion's gap.
 std::vector<GroupingPlan> plan_pools(const AuditResult& audit, double min_cell,
-                                     const std::string& criterion);
+                                     const std::vector<std::string>& required);
 
 }  // namespace evenhand

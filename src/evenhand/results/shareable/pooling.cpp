@@ -273,7 +273,10 @@ PooledGrouping pool_grouping(const GroupingResult& grouping, const GroupingPlan&
     if (plan.is_pool(at)) {
       // It has no values, so that it is taken for no group of the file. Made of groups that are not
       // judged, it is set aside as people of unknown group are.
-      const bool aside = hides_unjudged && !grouping.gaps[question.criterion].judges_small;
+      const bool aside =
+          hides_unjudged && std::ranges::none_of(question.criteria, [&](const auto& criterion) {
+            return grouping.gaps[criterion].judges_small;
+          });
       group = {{}, plan.pool_name, aside, pool_has(grouping, plan, &GroupResult::is_protected)};
     }
     pools.groups.push_back(std::move(group));
@@ -283,9 +286,12 @@ PooledGrouping pool_grouping(const GroupingResult& grouping, const GroupingPlan&
 
   AuditSettings settings{
       .confidence = question.confidence, .policy = question.policy, .references = {std::nullopt}};
-  // For a real label this is in the label's own units.
-  if (question.task == Task::regression && !grouping.gaps.empty())
-    settings.policy.tolerance = grouping.gaps.front().second.tolerance;
+  // For a real label the gaps have their tolerances in the label's own units.
+  if (question.task == Task::regression) {
+    settings.policy.own_tolerances.clear();
+    for (const auto& [criterion, gap] : grouping.gaps)
+      settings.policy.own_tolerances.push_back({"", criterion, gap.tolerance});
+  }
   if (question.has_reference) settings.references[0] = kept_reference(grouping, plan);
   Audit audit{.overall = {amount_of(overall)}};
   audit.groupings.push_back(

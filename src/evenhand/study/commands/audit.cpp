@@ -4,6 +4,7 @@
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/parallel.hpp"
 #include "evenhand/base/text.hpp"
+#include "evenhand/remedies/method.hpp"
 #include "evenhand/results/from_audit.hpp"
 #include "evenhand/stats/quantiles.hpp"
 #include "evenhand/study/commands/deployment.hpp"
@@ -63,9 +64,10 @@ std::vector<Decided> decide_all(const Job& job, RunLog& log, const Cohort& cohor
     model.rule.threshold = rising(job.roles(), usual);
     return {{everybody.decide(model, scores), usual}};
   }
-  const bool judges_scores =
-      find_criterion(job.options.method.criterion).basis == Criterion::Basis::scores;
-  if (judges_scores && !job.options.scan) return std::vector<Decided>(1);
+  const bool judges_only_scores =
+      std::ranges::all_of(criteria_of(job.options.method),
+                          [](auto* each) { return each->basis == Criterion::Basis::scores; });
+  if (judges_only_scores && !job.options.scan) return std::vector<Decided>(1);
   const auto [least, most] =
       std::ranges::minmax(scores, {}, [&](double score) { return rising(job.roles(), score); });
   throw InputError(
@@ -158,7 +160,7 @@ int gate_status(const Audit& audit, std::string_view criterion, int status) {
 CommandOutput audit(const Job& job, RunLog& log) {
   const Options& options = job.options;
   const SavedModel* saved = job.supplied.model.get();
-  const Criterion& criterion = find_criterion(options.method.criterion);
+  const std::vector<const Criterion*> required = criteria_of(options.method);
 
   Roles to_read = job.roles();
 
@@ -197,9 +199,11 @@ CommandOutput audit(const Job& job, RunLog& log) {
     Outcomes outcomes{std::move(rule.decisions)};
     if (first) outcomes.scores = std::move(cohort.score.numbers);
     const Audit found = audit_outcomes(population, outcomes, settings);
-    if (options.gate && (first || criterion.basis != Criterion::Basis::scores))
-      status = gate_status(found, criterion.name, status);
-    if (overlap == Overlap::cannot_tell) note_unknown_overlap(log, found, criterion.name);
+    for (const Criterion* criterion : required) {
+      if (!first && criterion->basis == Criterion::Basis::scores) continue;
+      if (options.gate) status = gate_status(found, criterion->name, status);
+      if (overlap == Overlap::cannot_tell) note_unknown_overlap(log, found, criterion->name);
+    }
     check_score_direction(options, log, found, population.classes);
 
     AuditResult audited = audit_result(found, population, settings, first);
@@ -212,7 +216,7 @@ CommandOutput audit(const Job& job, RunLog& log) {
     if (options.scan) {
       result.scan =
           scan_subgroups(population, outcomes.decisions, columns_to_scan(log, cohort, plan.inputs),
-                         Names(job.roles()), criterion, settings);
+                         Names(job.roles()), required, settings);
     }
     if (scorer) result.drift = scorer->inputs.compare(population, found, settings.confidence);
   }

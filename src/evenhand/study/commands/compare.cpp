@@ -81,8 +81,9 @@ std::shared_ptr<const SavedModel> save_candidate(const Job& job, Evaluator& eval
 
 CommandOutput compare(const Job& job, RunLog& log) {
   const std::vector<const Method*> named = named_methods(job.command, job.options, job.supplied);
-  const StudyData data = prepare_study(job, log, named);
-  Evaluator evaluator(data, job.options.given.contains("costs"));
+  const auto study = std::make_shared<const StudyData>(prepare_study(job, log, named));
+  const StudyData& data = *study;
+  Evaluator evaluator(data);
   if (job.options.group_blind) reject_group_features(job, data.dataset);
 
   CompareResult result;
@@ -129,7 +130,12 @@ CommandOutput compare(const Job& job, RunLog& log) {
                      "all the same, run fit with its {@method}.")
                  .about_nobody());
   }
-  return {std::move(result), data.dataset.classes, data.result(), saved};
+  CommandOutput output{std::move(result), data.dataset.classes, data.result(), saved};
+  if (!job.supplied.keep_models) return output;
+  for (const Candidate& each : candidates)
+    output.models.push_back(save_model_later(job, study, each.model, each.chosen.options));
+  if (saved) output.models[*advice.chosen] = [saved] { return saved; };
+  return output;
 }
 
 }  // namespace evenhand

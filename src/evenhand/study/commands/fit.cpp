@@ -10,7 +10,7 @@ namespace evenhand {
 CommandOutput fit(const Job& job, RunLog& log) {
   const Method& method = *named_methods(job.command, job.options, job.supplied)[0];
   const StudyData data = prepare_study(job, log, {&method});
-  Evaluator evaluator(data, job.options.given.contains("costs"));
+  Evaluator evaluator(data);
   Training& training = evaluator.training();
 
   report_progress("Fitting", 0);

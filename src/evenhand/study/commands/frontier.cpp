@@ -128,7 +128,7 @@ void audit_points(std::vector<PointResult>& results, const std::vector<FrontierP
   const StudyData& data = evaluator.data();
   std::vector<const Model*> models = {&baseline};
   for (const FrontierPoint& point : points) models.push_back(&point.model);
-  const bool needs_scores = data.criterion->basis == Criterion::Basis::scores;
+  const bool needs_scores = data.judges_scores();
   AuditedRows train(data.train, evaluator.training().subset(), models, needs_scores);
   AuditedRows test(data.test, evaluator.test_rows(), models, needs_scores);
   AuditedRows& compared = data.has_test() ? test : train;
@@ -162,8 +162,9 @@ void audit_points(std::vector<PointResult>& results, const std::vector<FrontierP
 
 CommandOutput frontier(const Job& job, RunLog& log) {
   const Method& method = *named_methods(job.command, job.options, job.supplied)[0];
-  const StudyData data = prepare_study(job, log, {&method});
-  Evaluator evaluator(data, job.options.given.contains("costs"));
+  const auto study = std::make_shared<const StudyData>(prepare_study(job, log, {&method}));
+  const StudyData& data = *study;
+  Evaluator evaluator(data);
   Training& training = evaluator.training();
 
   const MethodOptions plain =
@@ -194,7 +195,11 @@ CommandOutput frontier(const Job& job, RunLog& log) {
   const Judged unremedied = evaluator.judge(data.compared(), evaluator.on_compared(baseline, plain),
                                             true, evaluator.if_no_test(baseline));
   result.baseline = evaluator.result(data.compared(), unremedied, true);
-  return {std::move(result), data.dataset.classes, data.result()};
+  CommandOutput output{std::move(result), data.dataset.classes, data.result()};
+  if (!job.supplied.keep_models) return output;
+  for (const FrontierPoint& point : points)
+    output.models.push_back(save_model_later(job, study, point.model, point.options));
+  return output;
 }
 
 }  // namespace evenhand

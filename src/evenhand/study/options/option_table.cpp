@@ -122,6 +122,40 @@ void add_column_options(OptionList& list) {
       "Compares groups within each stratum of this column; with several, of their intersection.");
 }
 
+void add_criterion_option(OptionList& list) {
+  OptionSpec& option = list.add(
+      "criterion", "NAME", kJudge, &MethodOptions::further_criteria,
+      "A gap that matters; several must all hold. Default: equal_opportunity; demographic_parity "
+      "without a label; mean_parity for regression.",
+      {.choices = names_in(criteria())});
+  option.get = [](const Options& options) {
+    std::vector<std::string> names = options.method.further_criteria;
+    if (!options.method.criterion.empty()) names.insert(names.begin(), options.method.criterion);
+    return names;
+  };
+  option.set = [rule = option.rule, get = option.get](Options& options, const std::string& text) {
+    const std::string name = parse_text("criterion", text, rule);
+    if (options.method.criterion.empty()) options.method.criterion = name;
+    if (std::ranges::count(get(options), name) == 0)
+      options.method.further_criteria.push_back(name);
+  };
+}
+
+void add_own_limit_option(OptionList& list, std::string_view name, std::string_view placeholder,
+                          std::vector<OwnLimit> MethodOptions::* limits, double most,
+                          std::string help) {
+  OptionSpec& option = list.add(name, placeholder, kJudge, std::move(help));
+  option.repeated = true;
+  option.set = [=](Options& options, const std::string& text) {
+    (options.method.*limits).push_back(OwnLimit::parse(name, text, most));
+  };
+  option.get = [=](const Options& options) {
+    std::vector<std::string> texts;
+    for (const OwnLimit& limit : options.method.*limits) texts.push_back(limit.text());
+    return texts;
+  };
+}
+
 void add_decision_options(OptionList& list) {
   list.section("Decisions");
   list.add("prediction", "COL", kAudit, &Roles::prediction, "The decisions to audit.");
@@ -170,10 +204,7 @@ void add_decision_options(OptionList& list) {
            "Adds the three features that move each person's score most.");
 
   list.section("Judging");
-  list.add("criterion", "NAME", kJudge, &MethodOptions::criterion,
-           "The gap that matters. Default: equal_opportunity; demographic_parity without a label; "
-           "mean_parity for regression.",
-           {.choices = names_in(criteria())});
+  add_criterion_option(list);
   OptionSpec& tolerance = list.add(
       "tolerance", "X", kJudge, &MethodOptions::tolerance,
       "How large the difference may be; for regression, in standard deviations of the label.", {0});
@@ -182,12 +213,17 @@ void add_decision_options(OptionList& list) {
     options.method.tolerance_given = true;
   };
   tolerance.get = [get = tolerance.get](const Options& options) {
-    return options.method.tolerance_applies() ? get(options) : std::vector<std::string>();
+    const bool replaced = options.method.gives_a_ratio() && !options.method.tolerance_given;
+    return replaced ? std::vector<std::string>() : get(options);
   };
   list.add("ratio", "R", kJudge, &MethodOptions::ratio,
            "The least that the lowest rate may be of the highest. Unless given, 0.8 applies beside "
            "the tolerance. 0 turns it off; any other replaces the default tolerance.",
            {0, 1});
+  add_own_limit_option(list, "tolerance-for", "NAME=X", &MethodOptions::own_tolerances, kInfinity,
+                       "The tolerance of one group column, one criterion, or COL:criterion.");
+  add_own_limit_option(list, "ratio-for", "NAME=R", &MethodOptions::own_ratios, 1,
+                       "The ratio of one group column, one criterion, or COL:criterion.");
   list.add(
       "min-group", "N", kJudge, &MethodOptions::min_group,
       "A group with fewer people in a rate's denominator is shown, but is in no gap and no bound.",

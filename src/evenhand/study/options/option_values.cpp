@@ -31,7 +31,7 @@ OptionValues option_values(const std::vector<std::string_view>& names, const Opt
     const bool is_number = option.kind == OptionSpec::Kind::number;
     if (is_number) value.kind = OptionValue::Kind::number;
     if (option.kind == OptionSpec::Kind::flag) value.kind = OptionValue::Kind::flag;
-    const bool usually_one = is_number || option.name == "control";
+    const bool usually_one = is_number || option.name == "control" || option.name == "criterion";
     value.list = option.repeated && (!usually_one || value.texts.size() > 1);
     all.emplace_back(option.name, std::move(value));
   }
@@ -48,7 +48,7 @@ std::vector<std::string> command_line(Command command, const Options& options) {
     // A frontier is cross-validated only if the folds are given, be it their usual number.
     const bool asks_for_folds =
         option.name == "folds" && command == Command::frontier && options.given.contains("folds");
-    const bool beside_ratio = option.name == "tolerance" && options.method.ratio.value_or(0) > 0;
+    const bool beside_ratio = option.name == "tolerance" && options.method.gives_a_ratio();
     if (values == option.get(defaults) && !asks_for_folds && !beside_ratio) continue;
     for (const std::string& value : values) {
       words.push_back(on_command_line(option.name, ""));

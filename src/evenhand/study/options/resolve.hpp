@@ -23,7 +23,7 @@ std::vector<std::string> columns_for_methods(const Options& options);
 
 /// Spells the roles as the data do, and refuses a column that is not there.
 void resolve_columns(Options& options, const std::vector<std::string>& columns);
-/// Fills in the default criterion, and refuses one that these data cannot show.
+/// Fills in the default criterion, and refuses criteria and limits that do not fit these data.
 void resolve_criterion(Options& options, bool has_scores);
 void resolve_for_audit(Options& options, const Supplied& supplied);
 void resolve_for_training(Command command, Options& options, const Supplied& supplied);

@@ -28,6 +28,37 @@ void inherit_assignments(Roles& roles, const Roles& trained,
   }
 }
 
+// The model's criteria and limits, as far as the user gives none and these columns can show them.
+void inherit_limits(Options& options, const Settings& stored) {
+  const auto inherit = [&](const std::string& name) {
+    const auto found = stored.find(name);
+    if (found == stored.end() || options.given.contains(name)) return;
+    for (const std::string& text : found->second) {
+      if (name != "criterion" || !options.roles.label.empty() || !find_criterion(text).needs_label)
+        find_option(name)->set(options, text);
+    }
+  };
+  for (const char* name : {"criterion", "effect", "min-group"}) inherit(name);
+
+  // A ratio that is given replaces the model's tolerance, as it does the default one.
+  if (options.given.contains("ratio")) return;
+  const bool has_ratio = options.method.criterion.empty() ||
+                         std::ranges::count(criteria_of(options.method),
+                                            Criterion::Basis::decisions, &Criterion::basis) > 0;
+  if (has_ratio) inherit("ratio");
+  inherit("tolerance");
+  const auto inherit_own = [&](const std::string& name, std::vector<OwnLimit>& limits) {
+    if (options.given.contains(name)) return;
+    inherit(name);
+    std::erase_if(limits, [&](const OwnLimit& limit) {
+      return !limit.column.empty() && !has_column(options.roles.groups, limit.column);
+    });
+  };
+  if (has_ratio) inherit_own("ratio-for", options.method.own_ratios);
+  if (!options.given.contains("tolerance"))
+    inherit_own("tolerance-for", options.method.own_tolerances);
+}
+
 // What the user did not say, a saved model does, as far as this file has its columns.
 void inherit_options(Options& options, const SavedModel& saved,
                      const std::vector<std::string>& columns) {
@@ -49,26 +80,7 @@ void inherit_options(Options& options, const SavedModel& saved,
     find_column(columns, saved.roles.groups[0], phrase("With no {@group}, the model's is used"));
   inherit_assignments(roles, saved.roles, columns);
 
-  const auto inherited = [&](const std::string& name) -> const std::string* {
-    const auto stored = saved.settings.find(name);
-    const bool absent = stored == saved.settings.end() || stored->second.empty();
-    return absent || options.given.contains(name) ? nullptr : stored->second.data();
-  };
-  if (const std::string* criterion = inherited("criterion")) {
-    if (!roles.label.empty() || !find_criterion(*criterion).needs_label)
-      find_option("criterion")->set(options, *criterion);
-  }
-  // A ratio that is given replaces the model's tolerance, as it does the default one.
-  const bool keeps_limits = !options.given.contains("ratio");
-  const bool has_ratio = find_criterion(options.method.criterion.empty() ? "demographic_parity"
-                                                                         : options.method.criterion)
-                             .basis == Criterion::Basis::decisions;
-  for (const std::string name : {"tolerance", "ratio", "effect", "min-group"}) {
-    const bool passed_over =
-        (name == "tolerance" && !keeps_limits) || (name == "ratio" && !has_ratio);
-    if (const std::string* text = inherited(name); text != nullptr && !passed_over)
-      find_option(name)->set(options, *text);
-  }
+  inherit_limits(options, saved.settings);
 }
 
 void check_audit_options(const Options& options, bool has_model) {
