@@ -40,6 +40,11 @@ std::vector<Result> every_kind() {
                                 {"prediction", {"kind"}},
                                 {"feature", {}}}),
       run_with(Command::compare, {{"folds", {"2"}}}),
+      run_with(Command::fit, {{"method", {"reweigh"}},
+                              {"group", {"h", "g"}},
+                              {"criterion", {"equal_opportunity", "demographic_parity"}},
+                              {"ratio-for", {"g=0.7"}},
+                              {"costs", {"1,3"}}}),
       run_with(Command::frontier, {{"folds", {"2"}}, {"points", {"3"}}}),
       run_with(Command::frontier, {{"method", {"thresholds"}}, {"points", {"3"}}})};
   all.push_back(testing::run_on(csv, Command::audit, {}, all[0].model));
@@ -55,6 +60,14 @@ TEST(TypedResult, ItsJsonReadsBackToTheSameJsonAndTheSameReports) {
     EXPECT_EQ(render_html(read, 10), render_html(*result.typed, 10));
     EXPECT_THAT(render_markdown(*result.json, 10), Not(HasSubstr("Zyxwv")));
   }
+}
+
+TEST(Result, ItKeepsNoModelOfACandidateUnlessAsked) {
+  const Result result = testing::run_on(
+      testing::people_csv(600, 0), Command::compare,
+      {{"label", {"y"}}, {"group", {"g"}}, {"feature", {"x"}}, {"method", {"reweigh"}}});
+  EXPECT_TRUE(result.models.empty());
+  EXPECT_THROW(result.model_of("reweigh"), InputError);
 }
 
 TEST(TypedResult, OtherJsonIsRefused) {

@@ -41,7 +41,15 @@ def data(tmp_path):
         ({"lambda_": 3}, "--lambda", "--method convex"),
         ({"gate": True}, "--gate", "'audit'"),
         ({"feature": "outcome"}, "'outcome'", "--label"),
-        ({"group": ["Gender", "kind"], "method": "reweigh"}, "'kind'", "--remedy-group"),
+        ({"tolerance_for": "Gendre=0.1"}, "'Gendre'", "'Gender'"),
+        ({"ratio_for": "Gender:equal_oportunity=0.9"}, "oportunity", "'Gender:equal_opportunity'"),
+        ({"tolerance_for": "0.1"}, "'0.1'", "COL:criterion"),
+        ({"tolerance_for": "Gender=5"}, "--tolerance-for is 5", "give 0.05"),
+        ({"tolerance_for": "Gender=-1"}, "'-1'", "--tolerance-for"),
+        ({"ratio_for": "Gender=80"}, "'80'", "from 0 to 1"),
+        ({"ratio_for": "equalized_odds=0.9"}, "no effect", "--criterion equalized_odds"),
+        ({"criterion": "auc_parity", "ratio_for": "Gender=0.9"}, "auc_parity", "--tolerance"),
+        ({"criterion": ["equal_opportunity", "mean_parity"]}, "mean_parity", "regression"),
     ],
 )
 def test_a_mistake_is_named_with_its_remedy(data, options, wrong, right):
