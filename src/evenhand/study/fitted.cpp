@@ -62,6 +62,37 @@ Settings stored_settings(const Job& job, const StudyData& data, const MethodOpti
   return settings;
 }
 
+// All that a model file holds but its record of the training rows.
+SavedModel unprofiled_model(const Job& job, const StudyData& data, const Model& model,
+                            const MethodOptions& options) {
+  const Roles& roles = job.roles();
+  return {.model = model,
+          .roles = {.task = roles.task,
+                    .label = roles.label,
+                    .score = roles.score,
+                    .groups = roles.groups,
+                    .bands = roles.bands,
+                    .names = roles.names,
+                    .unknown = roles.unknown,
+                    .protect = roles.protect,
+                    .missing = missing_values(job, model),
+                    .weight = roles.weight,
+                    .count = roles.count,
+                    .id = roles.id,
+                    .lower_is_positive = roles.lower_is_positive},
+          .classes = data.dataset.classes,
+          .settings = stored_settings(job, data, options)};
+}
+
+std::shared_ptr<const SavedModel> with_profile(SavedModel saved, Evaluator& evaluator,
+                                               const Audit& audit, int min_cell) {
+  const StudyData& data = evaluator.data();
+  saved.profile =
+      profile_training(saved.model, evaluator.training().subset(), data.train, audit, min_cell);
+  forget_small_groups(saved, audit_result(audit, data.train, data.settings, false), min_cell);
+  return std::make_shared<const SavedModel>(std::move(saved));
+}
+
 }  // namespace
 
 OptionValues fitted_options(const Job& job, const StudyData& data, const MethodOptions& options) {
@@ -87,50 +118,31 @@ MethodResult method_result(const Job& job, const StudyData& data, const Model& m
 std::shared_ptr<const SavedModel> save_model(const Job& job, Evaluator& evaluator,
                                              const Model& model, const MethodOptions& options,
                                              const Audit& audit) {
-  const StudyData& data = evaluator.data();
-  const Roles& roles = job.roles();
   if (!job.options.output.empty() && audit.overall.people() < job.options.min_cell) {
     throw InputError("too_few_people",
                      "The model rests on fewer than {} people, so its file would give them away. "
                      "Lower {@min-cell} to save it all the same.",
                      job.options.min_cell);
   }
-  SavedModel saved{.model = model,
-                   .roles = {.task = roles.task,
-                             .label = roles.label,
-                             .score = roles.score,
-                             .groups = roles.groups,
-                             .bands = roles.bands,
-                             .names = roles.names,
-                             .unknown = roles.unknown,
-                             .protect = roles.protect,
-                             .missing = missing_values(job, model),
-                             .weight = roles.weight,
-                             .count = roles.count,
-                             .id = roles.id,
-                             .lower_is_positive = roles.lower_is_positive},
-                   .classes = data.dataset.classes,
-                   .settings = stored_settings(job, data, options),
-                   .profile = profile_training(model, evaluator.training().subset(), data.train,
-                                               audit, job.options.min_cell)};
-  forget_small_groups(saved, audit_result(audit, data.train, data.settings, false),
+  return with_profile(unprofiled_model(job, evaluator.data(), model, options), evaluator, audit,
                       job.options.min_cell);
-  return std::make_shared<const SavedModel>(std::move(saved));
 }
 
-ModelMaker save_model_later(const Job& job, std::shared_ptr<const StudyData> data, Model model,
-                            MethodOptions options) {
-  return [job = Job{job.command, job.options, {}}, data = std::move(data), model = std::move(model),
-          options = std::move(options)] {
-    Monitor own{job.options.threads};
-    Monitor* monitor = current_monitor() != nullptr ? current_monitor() : &own;
-    if (job.options.threads > 0) monitor->threads = job.options.threads;
-    const MonitorScope scope(monitor);
-    Evaluator evaluator(*data);
-    const Judged train =
-        evaluator.judge(data->train, evaluator.training().outcomes(model, options), true);
-    return save_model(job, evaluator, model, options, train.audit);
-  };
+ModelMaker save_model_later(const Job& job, std::shared_ptr<const StudyData> data,
+                            const Model& model, const MethodOptions& options) {
+  // The job's sources are closed by the time that it is called.
+  SavedModel saved = unprofiled_model(job, *data, model, options);
+  return
+      [saved = std::move(saved), data = std::move(data), options, threads = job.options.threads] {
+        Monitor own{threads};
+        Monitor* monitor = current_monitor() != nullptr ? current_monitor() : &own;
+        if (threads > 0) monitor->threads = threads;
+        const MonitorScope scope(monitor);
+        Evaluator evaluator(*data);
+        const Judged train =
+            evaluator.judge(data->train, evaluator.training().outcomes(saved.model, options), true);
+        return with_profile(saved, evaluator, train.audit, data->dataset.min_cell);
+      };
 }
 
 }  // namespace evenhand

@@ -18,7 +18,7 @@ std::shared_ptr<const SavedModel> save_model(const Job& job, Evaluator& evaluato
                                              const Audit& audit);
 
 /// The same, whenever it is called. It holds on to `data`, and needs nothing else of the job.
-ModelMaker save_model_later(const Job& job, std::shared_ptr<const StudyData> data, Model model,
-                            MethodOptions options);
+ModelMaker save_model_later(const Job& job, std::shared_ptr<const StudyData> data,
+                            const Model& model, const MethodOptions& options);
 
 }  // namespace evenhand
