@@ -89,7 +89,7 @@ Result run_call(const Call& call, nb::handle data, nb::handle test, const HeldMo
   Supplied supplied{.model = model != nullptr ? model->saved : nullptr,
                     .sink = options.output.empty() ? sink : nullptr,
                     .learner = wrap_learner(learner),
-.keeps_every_feature = keeps_every_feature,
+                    .keeps_every_feature = keeps_every_feature,
                     .part_of = part_of,
                     .keep_models = true};
   const GivenTable given_data(data);

@@ -136,7 +136,9 @@ class FeatureJudge {
       roles.features.empty() ? phrase("give {@feature} '*'") : phrase("add"), each_with("feature"));
 }
 
-[[noreturn]] void refuse_no_features(const std::vector<FeatureLeftOut>& left_out) {
+}  // namespace
+
+void refuse_no_features(const std::vector<FeatureLeftOut>& left_out) {
   std::vector<std::string> names;
   names.reserve(left_out.size());
   for (const FeatureLeftOut& each : left_out) names.push_back(each.column);
@@ -148,8 +150,6 @@ class FeatureJudge {
                                           "unless they are named: here {}. ",
                                           quote_all(names)));
 }
-
-}  // namespace
 
 FeatureChoice settle_features(const Job& job, RunLog& log, const std::vector<Input>& inputs,
                               const Cohort& cohort, const Population& everybody,
@@ -185,7 +185,7 @@ FeatureChoice settle_features(const Job& job, RunLog& log, const std::vector<Inp
     if (!named && judge.gives_label_away(strength)) leaks.push_back(column.name);
   }
   if (!leaks.empty()) refuse_leaks(job.roles(), leaks);
-  if (choice.used.empty()) refuse_no_features(choice.left_out);
+
   return choice;
 }
 

@@ -17,6 +17,12 @@ std::optional<double> share_to_pick(const MethodOptions& options, const Populati
   return std::min(options.capacity->places(people) / people, options.max_fpr.value_or(1));
 }
 
+// The mean price of errors when this share of the people is selected at random.
+double price_at_random(double share, double base_rate, const Costs& prices) {
+  return share * (1 - base_rate) * prices.false_positive +
+         (1 - share) * base_rate * prices.false_negative;
+}
+
 NoModelResult without_a_model(const StudyData& data, const Population& population,
                               const SliceResult& overall) {
   if (population.task == Task::regression) {
@@ -28,8 +34,7 @@ NoModelResult without_a_model(const StudyData& data, const Population& populatio
   const double base_rate = overall.metrics[Metric::base_rate].value;
   const Costs costs = data.objective == Metric::cost ? data.options.costs : Costs();
   const auto price_of = [&](double share, const Costs& prices) {
-    return share * (1 - base_rate) * prices.false_positive +
-           (1 - share) * base_rate * prices.false_negative;
+    return price_at_random(share, base_rate, prices);
   };
   const std::optional<double> pick = share_to_pick(data.options, population);
   const bool selects_all = price_of(1, costs) < price_of(0, costs);
@@ -58,6 +63,15 @@ Metric shown_objective(const Options& options) {
   if (options.given.contains("costs") || method.costs != Costs()) return Metric::cost;
   const bool is_rationed = method.capacity || method.max_fpr;
   return is_rationed && method.objective.empty() ? Metric::tpr : Metric::accuracy;
+}
+
+double trivial_error(const Population& rows, const MethodOptions& options) {
+  const Moments labels = moments(rows.labels, rows.row_weights.weight);
+  if (rows.task == Task::regression) return labels.deviation * labels.deviation;
+  const double picked =
+      price_at_random(share_to_pick(options, rows).value_or(1), labels.mean, options.costs);
+  return options.capacity ? picked
+                          : std::min(picked, price_at_random(0, labels.mean, options.costs));
 }
 
 void add_objective(AuditResult& audit, const StudyData& data, const Population& population,

@@ -10,6 +10,10 @@ namespace evenhand {
 /// The metric that stands for it, from the options as given.
 Metric shown_objective(const Options& options);
 
+/// The `mean_error` of the best one decision for everybody; under a capacity or a limit on false
+/// positives, of a random pick; for a real label, of its mean.
+double trivial_error(const Population& rows, const MethodOptions& options);
+
 /// Adds to the audit of these decisions their cost, if that is the objective, and what the same
 /// people would get without a model.
 void add_objective(AuditResult& audit, const StudyData& data, const Population& population,

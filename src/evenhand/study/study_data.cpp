@@ -51,12 +51,20 @@ bool test_repeats_training(const StudyData& data) {
 }
 
 // Whether any rows will be held out, for a test or in a fold.
-bool holds_rows_out(const Job& job, const Learner& learner) {
+bool holds_rows_out(const Job& job, const Learner& learner,
+                    const std::vector<const Method*>& named) {
   const Options& options = job.options;
   const bool splits_off_test = options.test_size > 0 && job.supplied.test == nullptr;
   const bool validates = job.command == Command::compare || options.given.contains("folds");
   const bool tunes = !learner.settings_to_try(options.method.learner, 1).empty();
-  const bool cross_fits = learner.traits().overfits || bound_options(options.method).certify;
+  const BoundOptions& bound = bound_options(options.method);
+  const auto meets_bound = [&](const Method* method) {
+    return method->meets_all_limits != nullptr && !bound.exact &&
+           (learner.traits().trains || method->needs.features_beside_scores);
+  };
+  const bool cross_fits =
+      learner.traits().overfits || bound.certify || std::ranges::any_of(named, meets_bound);
+
   return splits_off_test || validates || tunes || cross_fits;
 }
 
@@ -119,7 +127,8 @@ Split choose_split(const Job& job, const Dataset& dataset, std::size_t first_hel
 }
 
 // Fills in the cohort, its people, classes and features, and the split. Returns all its people.
-Population read_and_split(const Job& job, RunLog& log, const std::vector<const Method*>& named, StudyData& data) {
+Population read_and_split(const Job& job, RunLog& log, const std::vector<const Method*>& named,
+                          StudyData& data) {
   const Options& options = job.options;
   Dataset& dataset = data.dataset;
   const bool trains = dataset.traits().trains;
@@ -141,7 +150,7 @@ Population read_and_split(const Job& job, RunLog& log, const std::vector<const M
   std::size_t first_held = gathered.first_source_rows;
   note_shared_ids(log, dataset.people, first_held);
   const bool is_table_of_counts = dataset.people.empty() && !cohort.row_weights.people.empty();
-  if (is_table_of_counts && holds_rows_out(job, *dataset.learner))
+  if (is_table_of_counts && holds_rows_out(job, *dataset.learner, named))
     first_held = split_by_person(log, cohort, first_held);
   if (!time.empty()) dataset.times = rank_times(cohort.input(time));
   data.split = choose_split(job, dataset, first_held);
@@ -150,8 +159,9 @@ Population read_and_split(const Job& job, RunLog& log, const std::vector<const M
   dataset.classes = everybody.classes;
   // The pieces of a row of counts share its id, and are different people all the same.
   everybody.persons = dataset.people;
-  if (trains) {
+  if (trains || !features.empty()) {
     FeatureChoice choice = settle_features(job, log, features, cohort, everybody, data.split.train);
+    if (trains && choice.used.empty()) refuse_no_features(choice.left_out);
     dataset.features = std::move(choice.used);
     data.features_left_out = std::move(choice.left_out);
     data.strong_features = std::move(choice.strong);
@@ -246,7 +256,8 @@ StudyResult StudyData::result() const {
           dataset.features,
           remedy_grouping,
           learner,
-          required_groupings, objective,
+          required_groupings,
+          objective,
           features_left_out,
           strong_features};
 }

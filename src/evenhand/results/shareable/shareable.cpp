@@ -200,7 +200,8 @@ ShareableResult make_shareable(const TypedResult& whole, int min_cell,
   shown.outcomes = whole.outcomes;
   std::visit([&](const auto& answer) { shown.answer = show_answer(answer, screen); }, whole.answer);
   if (const auto& study = whole.study) {
-    shown.study = {study->split, study->features, study->remedy_grouping, study->learner, study->required_groupings, study->objective};
+    shown.study = {study->split,   study->features,           study->remedy_grouping,
+                   study->learner, study->required_groupings, study->objective};
     shown.study->features_left_out = study->features_left_out;
     shown.study->strong_features = study->strong_features;
   }

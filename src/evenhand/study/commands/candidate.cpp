@@ -9,6 +9,7 @@
 #include "evenhand/remedies/tuning.hpp"
 #include "evenhand/stats/quantiles.hpp"
 #include "evenhand/study/cross_validation.hpp"
+#include "evenhand/study/objective.hpp"
 
 namespace evenhand {
 
@@ -36,10 +37,7 @@ Trial judge_trial(Validated& result, const Evaluator& evaluator, const Candidate
   const StudyData& data = evaluator.data();
   const Population& rows = evaluator.validated();
   const std::vector<Requirement> required = requirements_of(data);
-  const auto needs_scores = [](const Requirement& each) {
-    return each.criterion->basis == Criterion::Basis::scores;
-  };
-  if (std::ranges::none_of(required, needs_scores)) result.outcomes.scores = {};
+  if (!data.judges_scores()) result.outcomes.scores = {};
   const Values decisions = result.outcomes.decisions;
   Trial trial{.options = result.options,
               .error = mean_error(rows, decisions, result.options.costs),
@@ -85,19 +83,6 @@ std::vector<Requirement> requirements_of(const StudyData& data) {
   return all;
 }
 
-double trivial_error(const Population& rows, const MethodOptions& options) {
-  const Moments labels = moments(rows.labels, rows.row_weights.weight);
-  if (rows.task == Task::regression) return labels.deviation * labels.deviation;
-  const auto error_at = [&](double share) {
-    return share * (1 - labels.mean) * options.costs.false_positive +
-           (1 - share) * labels.mean * options.costs.false_negative;
-  };
-  if (options.capacity)
-    return error_at(options.capacity->room(rows.row_weights, rows.rows) /
-                    total_weight(rows.row_weights.weight, rows.rows));
-  return std::min(error_at(0), error_at(options.max_fpr.value_or(1)));
-}
-
 Candidate tune_candidate(const Method& method, const Options& given, Evaluator& evaluator,
                          const Candidate* baseline) {
   const StudyData& data = evaluator.data();
@@ -134,7 +119,8 @@ Candidate tune_candidate(const Method& method, const Options& given, Evaluator& 
       candidate.chosen.nearly_constant ||
       gives_one_answer(data.train, training.outcomes(candidate.model, options).decisions, options);
 
-  candidate.validation = evaluator.judge(evaluator.validated(), std::move(results[best].outcomes), false);
+  candidate.validation =
+      evaluator.judge(evaluator.validated(), std::move(results[best].outcomes), false);
   for (const Requirement& each : requirements_of(data))
     candidate.gaps.push_back(
         *candidate.validation.audit.groupings[each.grouping].find(each.criterion->name));

@@ -13,10 +13,6 @@ struct Requirement {
 /// Each criterion in each grouping that a remedy must hold for.
 std::vector<Requirement> requirements_of(const StudyData& data);
 
-/// The `mean_error` of the best one decision for everybody; under a capacity or a limit on false
-/// positives, of a random pick; for a real label, of its mean.
-double trivial_error(const Population& rows, const MethodOptions& options);
-
 /// How the worst of some gaps stands to its limits, from best to worst.
 enum class Compliance { surely_within, within_half, within, beyond };
 

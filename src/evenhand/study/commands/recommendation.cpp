@@ -10,6 +10,7 @@
 #include "evenhand/metrics/narrowing.hpp"
 #include "evenhand/remedies/bound.hpp"
 #include "evenhand/study/commands/advice_wording.hpp"
+#include "evenhand/study/objective.hpp"
 
 namespace evenhand {
 
