@@ -13,7 +13,7 @@ from common import DATA, show
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests/support"))
 from advice_trials import TOLERANCE, simulated, trial  # noqa: E402
 
-RACES = {1: "White", 2: "Black", 6: "Asian", 8: "Other", 9: "Several"}
+RACES = {0: "White", 1: "Black", 5: "Asian", 7: "Other", 8: "Several"}
 CODES = ["COW", "MAR", "OCCP", "POBP", "RELP", "SEX"]
 
 

@@ -208,7 +208,7 @@ def test_a_remedy_wraps_the_user_s_learner(xys, learner, method):
         return fairlearn.demographic_parity_difference(y, decisions, sensitive_features=sex)
 
     assert gap() > 0.15
-    assert gap(method=method, bound=0.04) <= 0.04 + 1e-12
+    assert gap(method=method, bound=0.04, exact=True) <= 0.04 + 1e-12
 
 
 def test_a_regressor_wraps_the_user_s_learner(loans):

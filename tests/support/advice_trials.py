@@ -25,9 +25,9 @@ def simulated(groups, shift, rows=200_000, seed=0):
     return table.assign(g=np.array(list("abcde"))[group], y=y.astype(int))
 
 
-def true_gap(model, rest, groups):
-    """In the true positive rate, between the groups that the advice covers."""
-    positives = rest[(rest.y == 1) & rest.g.isin(groups)]
+def true_gap(model, rest):
+    """In the true positive rate, between all groups, however few of them the sample held."""
+    positives = rest[rest.y == 1]
     rates = pd.Series(model.predict(positives).decision).groupby(positives.g.to_numpy()).mean()
     return rates.max() - rates.min()
 
@@ -66,14 +66,12 @@ def trial(population, rows, seed, **options):
     plain = {name: value for name, value in options.items() if name != "method"}
     baseline = evenhand.fit(sample, **plain).model
 
-    judged = result.to_dict()["candidates"][0]["validation"]["groupings"][0]["groups"]
-    groups = [g["values"][0] for g in judged if g["counts"]["tp"] + g["counts"]["fn"] >= 30]
     return Trial(
         advice["status"],
         advice["method"],
         advice["confirmed"],
         advice["status"] == "remedy" and not advice.get("held_out_exceeds"),
-        true_gap(baseline, rest, groups),
-        true_gap(result.model, rest, groups) if result.model else np.nan,
+        true_gap(baseline, rest),
+        true_gap(result.model, rest) if result.model else np.nan,
         released_status(result),
     )

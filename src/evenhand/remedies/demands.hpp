@@ -45,6 +45,8 @@ class Demands {
   Rule best_rule(Values chances, const Matrix& members, double cut, bool trusted,
                  const MethodOptions& options) const;
 
+  Promise promise(const MethodOptions& options) const;
+
   /// Refuses decisions on the training rows that break a limit.
   void confirm(Values decisions, const MethodOptions& options) const;
 
@@ -72,6 +74,8 @@ class Demands {
 
   Training& training_;
   std::vector<Grouping> groupings_;
+  /// For each of the training groups, whether no limit exempts it for being small.
+  std::vector<bool> counted_;
   std::vector<Segment> segments_;
   std::vector<LinearRate> rates_;
   std::vector<Comparison> comparisons_;
@@ -84,8 +88,6 @@ Calibration calibration_of(const Training& training, Values scores);
 
 /// The chance from which on it is best to select a person, were nothing else asked.
 double cut_on_chances(const Calibration& calibration, const MethodOptions& options);
-
-Promise promise_by_demands(const Training& training, const MethodOptions& options);
 
 /// Whether some groups alone are protected.
 bool protects_some(const Dataset& dataset);

@@ -165,7 +165,7 @@ Model fit_blind_rule(Training& training, const MethodOptions& options) {
   const Demands::Rule rule =
       demands.best_rule(models.chances, models.members, cut_on_chances(models.calibration, options),
                         !bound_options(options).exact, options);
-  model.promise = promise_by_demands(training, options);
+  model.promise = demands.promise(options);
   if (std::ranges::all_of(rule.prices, [](double price) { return price == 0; }) &&
       training.dataset().learner == linear_learner())
     return model;

@@ -105,7 +105,7 @@ Model fit_joint_thresholds(Training& training, const MethodOptions& options) {
   auto next = pools.begin();
   for (const bool own : has_own)
     model.rule.group_cuts.push_back({{own ? threshold(*next++) : model.rule.threshold}});
-  model.promise = promise_by_demands(training, options);
+  model.promise = demands.promise(options);
   demands.confirm(training.subset().decide(model, scores), options);
   return model;
 }

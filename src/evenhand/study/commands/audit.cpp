@@ -114,7 +114,7 @@ class BatchScorer {
                    deployment_.score(rows, counts)};
     const auto& flip = deployment_.model().rule.flip;
     std::erase_if(batch.inputs, [&](const Column& input) {
-      const bool decides = flip && flip->column == input.name;
+      const bool decides = deployment_.model().adjustment || (flip && flip->column == input.name);
       return !keep_inputs_ && !decides;
     });
     return [this, tally, counts] {
