@@ -65,7 +65,7 @@ class FairClassifier(ClassifierMixin, FairEstimator):  # type: ignore[misc]
     flip_group: Value | None = None
     flip_column: Name | None = None
     flip_quantile: float | None = None
-        bound: float | None = None
+    bound: float | None = None
     aim: float | None = None
 
     ratio: float | None = None

@@ -1,4 +1,4 @@
-"""Files that are easily misread: each is read as its writer meant, or refused for the real cause."""
+"""Files that are easily misread: each is read as it was meant, or refused for the real cause."""
 
 import datetime
 import gzip

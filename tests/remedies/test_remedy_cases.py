@@ -23,7 +23,7 @@ ON_DECISIONS = [
 @pytest.mark.parametrize("method", ["thresholds", "constrained"])
 def test_the_bound_is_the_gap_that_the_audit_reports(tmp_path, method, criterion, groups):
     data = save(tmp_path, people(4000, groups=groups))
-        options = {"method": method, "criterion": criterion, "exact": True, "test_size": 0}
+    options = {"method": method, "criterion": criterion, "exact": True, "test_size": 0}
     fitted = result("fit", data, **options, **BINARY)
     assert gap_of(fitted["train"], criterion)["value"] <= 0.05
     assert 0.05 < value(fitted["train"]["overall"], "selection_rate") < 0.95
@@ -34,7 +34,7 @@ def test_a_bound_that_cannot_be_met_is_said_to_fail(tmp_path):
     table = people(2000, groups="ab")
     options = {"method": "constrained", "criterion": "demographic_parity", "capacity": "30%"}
     table = table.assign(x=(table.g == "a").astype(int), y=lambda t: t.y | t.x)
-        data = save(tmp_path, table)
+    data = save(tmp_path, table)
     assert "found no rule" in refusal("fit", data, feature="x", **options, **BINARY)
     assert "failed" in refusal("fit", data, feature="x", exact=True, **options, **BINARY)
 

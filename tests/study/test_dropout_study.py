@@ -68,7 +68,7 @@ def test_one_comparison_shows_every_remedy_with_intervals(data, study):
 
 
 def test_constrained_is_as_accurate_as_the_published_search(data, study):
-        options = {"method": "constrained", "tolerance": 0.02, "exact": True}
+    options = {"method": "constrained", "tolerance": 0.02, "exact": True}
     fitted = result("fit", data, feature=study["features"][1:], **options, **DROPOUT)
     assert gap_of(fitted["train"])["value"] <= 0.02
     assert value(fitted["train"]["overall"], "accuracy") >= 0.84

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from program import public, refusal, result, run
-from tables import save
+from program import refusal, result, run
+from tables import adult, save
 
 ROLES = {"label": "y", "group": "sex"}
 
@@ -187,13 +187,8 @@ def test_group_blind_leaves_out_protected_traits_and_so_does_its_command(tmp_pat
 
 
 def test_adult_blind_to_groups_does_not_read_race(tmp_path):
-    names = (
-        "age workclass fnlwgt education education-num marital-status occupation relationship race "
-        "sex capital-gain capital-loss hours-per-week native-country y"
-    )
-    adult = pd.read_csv(public("adult/adult.data"), names=names.split(), skipinitialspace=True)
     blind = {"positive": ">50K", "method": "reweigh", "group_blind": True, **ROLES}
-    found = result("compare", save(tmp_path, adult), **blind)
+    found = result("compare", save(tmp_path, adult()), **blind)
     traits = ["age", "marital-status", "race", "native-country"]
     assert left_out(found) == dict.fromkeys(traits, "protected_trait")
 

@@ -22,7 +22,7 @@ def test_the_recommended_model_meets_the_bound_and_is_the_one_saved(tmp_path):
     chosen = candidates[advice["method"]]
     assert advice["status"] == "remedy"
     assert gap_of(chosen["validation"])["value"] <= 0.05
-        assert advice["confirmed"] == (gap_of(chosen["validation"])["verdict"] == "within")
+    assert advice["confirmed"] == (gap_of(chosen["validation"])["verdict"] == "within")
     assert f"{gap_of(chosen['validation'])['high']:.3f}" in advice["reason"]
     assert [entry["method"] for entry in found["skipped"]] == ["flip"]
 
@@ -173,5 +173,5 @@ def test_a_floor_or_a_certificate_binds_every_candidate(tmp_path):
 def test_a_group_that_only_test_rows_have_changes_no_verdict(tmp_path):
     test = save(tmp_path, people(200, seed=1, groups="abz"), "test.csv")
     _, advice, _ = compare(tmp_path, people(3000, groups="ab"), test=test, tolerance=0.4, ratio=0)
-        assert advice["status"] == "no_remedy_needed"
+    assert advice["status"] == "no_remedy_needed"
     assert "surely within" in advice["reason"]

@@ -32,6 +32,15 @@ def reference():
     return json.loads(path.read_text())
 
 
+def adult():
+    """The public Adult data with names for its columns; the label is `y`."""
+    names = (
+        "age workclass fnlwgt education education-num marital-status occupation relationship race "
+        "sex capital-gain capital-loss hours-per-week native-country y"
+    )
+    return pd.read_csv(public("adult/adult.data"), names=names.split(), skipinitialspace=True)
+
+
 def save(folder, table, name="table.csv"):
     """Writes a frame, or columns in which a string stands for its letters, and returns the path."""
     if isinstance(table, dict):

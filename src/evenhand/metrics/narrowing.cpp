@@ -1,5 +1,6 @@
 #include "evenhand/metrics/narrowing.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "evenhand/base/random.hpp"
@@ -32,7 +33,8 @@ bool surely_narrows(const Population& population, std::size_t grouping, const Ga
   const Criterion& criterion = find_criterion(gap.criterion);
   const Rows rows = compared_rows(population, population.groupings[grouping], lead);
 
-  const auto narrowing_in = [&](const Rows& kept) {
+  // How far the gap is moved toward 0, and how far it stops short of being reversed in full.
+  const auto margins_in = [&](const Rows& kept) {
     Population part = population.take(kept);
     part.persons.clear();  // they bear on intervals alone
     const auto distance = [&](const Outcomes& whole) {
@@ -48,11 +50,13 @@ bool surely_narrows(const Population& population, std::size_t grouping, const Ga
       if (lead.scale == Scale::difference) return value_of(lead.higher) - value_of(lead.lower);
       return 1 - value_of(lead.lower) / value_of(lead.higher);
     };
-    return distance(before) - distance(after);
+    const double was = distance(before);
+    const double is = distance(after);
+    return std::array{was - is, was + is};
   };
 
-  const double whole = narrowing_in(rows);
-  MeanTally pseudo_values;
+  const auto whole = margins_in(rows);
+  std::array<MeanTally, 2> pseudo_values;
   for (std::size_t block = 0; block < kBlocks; ++block) {
     Rows kept = rows;
     std::erase_if(kept, [&](std::size_t row) {
@@ -61,10 +65,18 @@ bool surely_narrows(const Population& population, std::size_t grouping, const Ga
                  kBlocks ==
              block;
     });
-    pseudo_values.add(kBlocks * whole - (kBlocks - 1) * narrowing_in(kept), {1, 1, 1});
+    const auto part = margins_in(kept);
+    for (std::size_t at = 0; at < part.size(); ++at)
+      pseudo_values[at].add(kBlocks * whole[at] - (kBlocks - 1) * part[at], {1, 1, 1});
   }
-  const Interval limits = mean_measure("", pseudo_values).estimate(settings.confidence).interval;
-  return whole > limits.value - limits.low;
+  const auto is_positive = [&](std::size_t at, double confidence) {
+    const Interval limits = mean_measure("", pseudo_values[at]).estimate(confidence).interval;
+    return whole[at] > limits.value - limits.low;
+  };
+  // The second margin holds the gap's own noise twice. Asked at full confidence, it would refuse
+  // most remedies that work.
+  constexpr double kConfidenceOfNoReversal = 0.8;
+  return is_positive(0, settings.confidence) && is_positive(1, kConfidenceOfNoReversal);
 }
 
 }  // namespace evenhand

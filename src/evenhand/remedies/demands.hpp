@@ -39,9 +39,8 @@ class Demands {
   };
 
   /// Column s of `members` holds the chance that each row is in segment s, by a model that has not
-  /// seen it. That model's rates are far less noisy than those of the true labels and groups, which
-  /// correct them only where they surely differ, or always if not `trusted`. Refuses if no rule
-  /// meets the limits.
+  /// seen it. If it is `trusted`, its rates steady those of the true labels and groups. Refuses if
+  /// no rule meets the limits.
   Rule best_rule(Values chances, const Matrix& members, double cut, bool trusted,
                  const MethodOptions& options) const;
 

@@ -5,7 +5,7 @@
 #include "evenhand/base/random.hpp"
 #include "evenhand/metrics/gap.hpp"
 #include "evenhand/remedies/demands.hpp"
-#include "evenhand/stats/intervals.hpp"
+
 #include "evenhand/stats/quantiles.hpp"
 
 namespace evenhand {
@@ -36,9 +36,6 @@ class Demands::Search {
     const std::vector<RateBound> limits = bounds_at(plain.observed, false);
     const std::vector<RateBound> aims = bounds_at(plain.observed, true);
     RateProgram program = make_program(aims);
-    std::vector<bool> corrected(plain.observed.size(), !trusted);
-    if (const auto at = demands_.false_positive_rate_) corrected[*at] = true;
-
     std::optional<Tried> best;
     // How far it is beyond the limits, then how far beyond the aims, and then its loss.
     std::tuple<double, double, double> best_standing{kInfinity, kInfinity, kInfinity};
@@ -46,11 +43,9 @@ class Demands::Search {
     for (int round = 0; round < kMostRounds; ++round) {
       const RateProgram::Answer answer = program.solve(offsets);
       Tried tried = try_rule(rule_of(answer.prices));
-      if (distrust(tried, aims, corrected)) std::get<0>(best_standing) = kInfinity;
-      Vector believed = tried.modelled;
+      const Vector believed = trusted ? blend(tried) : tried.observed;
       double moved = 0;
       for (std::size_t at = 0; at < believed.size(); ++at) {
-        if (corrected[at]) believed[at] = tried.observed[at];
         const double error = believed[at] - answer.rates[at];
         // Rates move in jumps, so later rounds take shorter steps.
         offsets[at] += error / (1 + round / 4.0);
@@ -228,17 +223,17 @@ class Demands::Search {
     return {std::move(weights), std::move(gains), std::move(effects), aims};
   }
 
-  // Marks the rates of each aim that the true labels and groups surely break. Whether any was new.
-  bool distrust(const Tried& tried, const std::vector<RateBound>& aims,
-                std::vector<bool>& corrected) const {
-    const double errors = normal_quantile((1 - options_.confidence) /
-                                          std::max<double>(2, demands_.comparisons_.size()));
-    const std::vector<bool> before = corrected;
-    for (const RateBound& aim : aims) {
-      if (aim.excess(tried.observed) > errors * noise(aim, tried.observed))
-        corrected[aim.one] = corrected[aim.other] = true;
+  // Modelled rates are steady but may be biased; observed ones are unbiased but noisy. This lies
+  // halfway, and never over a standard error from the observed. A limit on false positives is
+  // held on everybody, where noise is slight.
+  Vector blend(const Tried& tried) const {
+    Vector rates = tried.observed;
+    for (std::size_t at = 0; at < rates.size(); ++at) {
+      if (at == demands_.false_positive_rate_) continue;
+      const double error = noise({at, 1, at, 0}, tried.observed);
+      rates[at] += std::clamp((tried.modelled[at] - tried.observed[at]) / 2, -error, error);
     }
-    return corrected != before;
+    return rates;
   }
 
   static double excess(const std::vector<RateBound>& bounds, const Vector& rates, double allowed) {

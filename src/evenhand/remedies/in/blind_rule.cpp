@@ -27,8 +27,11 @@ std::optional<std::size_t> opposite_of(const Demands& demands, std::size_t at) {
 // For each segment that needs one, a logistic model of being in its group, given its outcome.
 // `positions` are those of the rows of `part` among the rows of `demands`.
 Memberships fit_memberships(const Demands& demands, Training& part, const Rows& positions) {
+  // A rule would count on whatever noise these models hold, so they are held back more than usual.
+  constexpr double kRidge = 3;
   OwnOptions options;
-  options.edit<LinearOptions>().l2 = total_weight(part.weights(), part.size()) / part.people();
+  options.edit<LinearOptions>().l2 =
+      kRidge * total_weight(part.weights(), part.size()) / part.people();
   Memberships scorers(demands.segments().size());
   for (const Among among : {Among::everybody, Among::positives, Among::negatives}) {
     const Rows own = rows_where(

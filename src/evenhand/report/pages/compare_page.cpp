@@ -136,6 +136,8 @@ class ComparePage {
       return finding(Tone::bad, "The gap is beyond the limits, and no remedy applies");
     if (advice.status == no_remedy_needed)
       return finding(Tone::good, "No remedy is needed: keep the baseline");
+    if (advice.status == none_meets_bound && advice.alternative)
+      return finding(Tone::bad, "There is a gap, but too little data to show that a remedy helps");
     if (advice.status == none_meets_bound) return finding(Tone::bad, "No remedy meets the limits");
     if (advice.status == keep_baseline) {
       return finding(Tone::unsure,

@@ -85,8 +85,8 @@ std::string AdviceWording::price_text(const Interval& price) const {
 Message AdviceWording::nearly_constant() const {
   return phrase(
       "The baseline gives nearly everyone the same decision, which is the most accurate thing to "
-      "do where one "
-      "outcome is rare, so its gap says nothing. Say how people are really chosen, with "
+      "do where one outcome is rare, so its gap says nothing. Say how people are really chosen, "
+      "with "
       "{@capacity}, {@costs} or {@objective}.");
 }
 
@@ -121,7 +121,8 @@ Message AdviceWording::not_told_from_none(std::optional<std::size_t> best_remedy
         candidates_[*best_remedy].method->name, gap_text(*best_remedy, worst));
   }
   return phrase(
-      "The baseline's cross-validated {} is beyond {}, but these rows cannot tell it from none. "
+      "The baseline's cross-validated {} is beyond {}, but with so few people that could be "
+      "chance. "
       "That does not show the baseline to be fair. {}",
       gap_text(0, worst), limits_text(worst), remedy);
 }
@@ -138,16 +139,25 @@ Message AdviceWording::no_remedy_applies() const {
 Message AdviceWording::none_qualifies(const Rows& usable) const {
   const BoundOptions& asked = bound_options(data_.options);
   const std::size_t worst = worst_of(0);
-  const Message start = phrase(
-      "The baseline has a cross-validated {}. No useful remedy surely narrows it to within {}{}{}",
-      gap_text(0, worst), limits_text(worst),
-      asked.certify ? phrase(" with {@certify}") : Message(),
-      asked.floor > 0 ? phrase(" above {@floor}") : Message());
+  const Message start =
+      phrase("The baseline has a cross-validated {}. No useful remedy brings it within {}{}{}",
+             gap_text(0, worst), limits_text(worst),
+             asked.certify ? phrase(" with {@certify}") : Message(),
+             asked.floor > 0 ? phrase(" above {@floor}") : Message());
   if (usable.empty()) return phrase("{}.", start);
   const std::size_t closest =
       std::ranges::min(usable, {}, [&](auto at) { return candidates_[at].chosen.share_of_limits; });
   return phrase("{}; the closest is {}, with a {}.", start, candidates_[closest].method->name,
                 gap_text(closest, worst_of(closest)));
+}
+
+Message AdviceWording::none_surely_narrows(std::size_t best) const {
+  const std::size_t worst = worst_of(0);
+  return phrase(
+      "The baseline has a cross-validated {}, which is beyond {}. These rows are too few to show "
+      "that any remedy narrows it without turning it round. The most promising is {}, with a {}.",
+      gap_text(0, worst), limits_text(worst), candidates_[best].method->name,
+      gap_text(best, worst));
 }
 
 Message AdviceWording::remedy(std::size_t chosen, std::optional<std::size_t> other_kind,

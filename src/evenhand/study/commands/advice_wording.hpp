@@ -18,6 +18,7 @@ class AdviceWording {
   Message no_remedy_applies() const;
   Message none_qualifies(const Rows& usable) const;
   /// `price` is how much more error the one of the two that needs no group has.
+  Message none_surely_narrows(std::size_t best) const;
   Message remedy(std::size_t chosen, std::optional<std::size_t> other_kind,
                  const Interval& price) const;
 

@@ -58,10 +58,19 @@ Trial judge_trial(Validated& result, const Evaluator& evaluator, const Candidate
   return trial;
 }
 
-// Of the useful ones that stand best to the limits, the most accurate; beyond them, the closest.
-auto rank_of(const Trial& trial) {
-  return std::tuple(trial.nearly_constant, !trial.useful, trial.standing,
-                    trial.standing == Compliance::beyond ? trial.share_of_limits : trial.error);
+// Of the useful settings, the most accurate that is surely within the limits. If none is, noise
+// fills the leeway, and the safest is the one that aims most tightly or else comes closest.
+std::size_t best_trial(const Method& method, const std::vector<Trial>& trials) {
+  const bool aims = method.meets_all_limits != nullptr;
+  return std::ranges::min(all_rows(trials.size()), {}, [&](std::size_t at) {
+    const Trial& trial = trials[at];
+    const bool is_sure = trial.standing == Compliance::surely_within;
+    const bool is_beyond = trial.standing == Compliance::beyond;
+    double order = is_sure ? trial.error : trial.share_of_limits;
+    // A bound's settings come loosest first.
+    if (aims && !is_sure && !is_beyond) order = trials.size() - at;
+    return std::tuple(trial.nearly_constant, !trial.useful, !is_sure, is_beyond, order);
+  });
 }
 
 double price_of_penalty(const Method& method, Training& training, const MethodOptions& options) {
@@ -100,7 +109,7 @@ Candidate tune_candidate(const Method& method, const Options& given, Evaluator& 
   std::vector<Trial> trials(results.size());
   parallel_for(results.size(),
                [&](std::size_t at) { trials[at] = judge_trial(results[at], evaluator, baseline); });
-  const std::size_t best = std::ranges::min_element(trials, {}, rank_of) - trials.begin();
+  const std::size_t best = best_trial(method, trials);
   if (given.group_blind && results[best].needs_group) {
     throw Refusal(
         Message("needs_group", "It needs the group when it predicts, and {@group-blind} was given.")

@@ -79,15 +79,18 @@ class Adviser {
               .obstacle = Recommendation::Obstacle::no_remedy_applies};
     }
     const Rows remedies = qualified(real);
-    if (remedies.empty()) return {{}, Status::none_meets_bound, words_.none_qualifies(usable())};
-    return choose(remedies);
+    if (!remedies.empty()) return choose(remedies);
+    const Rows unproven = qualified({});
+    if (unproven.empty()) return {{}, Status::none_meets_bound, words_.none_qualifies(usable())};
+    const std::size_t best = best_of(unproven);
+    return {{}, Status::none_meets_bound, words_.none_surely_narrows(best), false, best};
   }
 
   // The requirements that the baseline breaks by a gap that is told from 0, allowing for their
-  // number.
+  // number. The usual level is halved: a remedy for chance treats people apart for nothing.
   Rows real_gaps() const {
     AuditSettings settings = data_.settings;
-    settings.confidence = 1 - (1 - settings.confidence) / required_.size();
+    settings.confidence = 1 - (1 - settings.confidence) / (2 * required_.size());
     return rows_where(required_.size(), [&](std::size_t at) {
       if (baseline_.gaps[at].meets_limits()) return false;
       const Gap gap = one_gap(rows_, baseline_.validation.outcomes, required_[at].grouping,
@@ -122,9 +125,16 @@ class Adviser {
     return remedies;
   }
 
+  // Among unconfirmed remedies the most accurate is mostly the one that corrects least, and whose
+  // gap looks small by luck. So a method that aims at the limits comes first there.
   std::size_t best_of(const Rows& remedies) const {
     return std::ranges::min(remedies, {}, [&](std::size_t at) {
-      return std::pair(candidates_[at].chosen.standing, candidates_[at].chosen.error);
+      const Trial& trial = candidates_[at].chosen;
+      const bool is_sure = trial.standing == Compliance::surely_within;
+      const bool aims = candidates_[at].method->meets_all_limits != nullptr;
+      const bool is_near_limit = trial.standing == Compliance::within;
+      return std::tuple(!is_sure, !is_sure && !aims, trial.standing,
+                        is_near_limit ? trial.share_of_limits : trial.error);
     });
   }
 
