@@ -380,6 +380,7 @@ def test_average_odds_is_the_mean_of_the_two_differences(tmp_path):
 def test_a_remedy_meets_the_ratio_too(tmp_path, method):
     table = people(8000, groups="ab").assign(y=lambda t: (t.real > 16).astype(int))
     options = {"label": "y", "group": "g", "ignore": "real", "test_size": 0, "criterion": PARITY}
+    options["exact"] = True
     fitted, loose = (
         gap_of(
             result("fit", save(tmp_path, table), method=method, ratio=ratio, **options)["train"],

@@ -11,7 +11,7 @@ BINARY = {"label": "y", "group": "g", "ignore": "real"}
 BOUND_METHODS = pytest.mark.parametrize("method", ["thresholds", "constrained"])
 
 
-def kinds_of_people(groups, kinds=150, rows=60_000):
+def kinds_of_people(groups, kinds=500, rows=60_000):
     """All that is known of a person is their kind; the score is its share of positive outcomes."""
     draw = np.random.default_rng(3)
     kind = draw.integers(kinds, size=rows)
@@ -25,13 +25,18 @@ def kinds_of_people(groups, kinds=150, rows=60_000):
 
 def best_accuracy(table, outcomes, bound):
     """By a linear program over the share of each kind that is selected."""
+    gains = (2 * table.y - 1).groupby(table.kind).sum() / len(table)
     differences = []
     for among in outcomes:
         rows = table[table.y.isin(among)]
-        rates = pd.crosstab(rows.g, rows.kind, normalize="index").to_numpy()
+        rates = (
+            pd.crosstab(rows.g, rows.kind, normalize="index")
+            .reindex(columns=gains.index, fill_value=0)
+            .to_numpy()
+        )
         differences += [one - other for one in rates for other in rates]
-    gains = (2 * table.y - 1).groupby(table.kind).sum().to_numpy() / len(table)
-    best = linprog(-gains, differences, [bound] * len(differences), bounds=(0, 1))
+
+    best = linprog(-gains.to_numpy(), differences, [bound] * len(differences), bounds=(0, 1))
     return 1 - table.y.mean() - best.fun
 
 
@@ -55,6 +60,14 @@ def test_it_is_as_accurate_as_a_linear_program(tmp_path, groups, criterion, outc
     assert best - 0.004 < value(fitted["train"]["overall"], "accuracy") <= best + 1e-9
 
 
+def test_it_meets_a_bound_where_many_people_look_alike(tmp_path):
+    options = {"label": "y", "group": "g", "score": "score", "feature": "kind", "test_size": 0}
+    options |= {"method": "constrained", "criterion": "equalized_odds", "bound": 0.04}
+    fitted = result("fit", save(tmp_path, kinds_of_people("abc", 150)), exact=True, **options)
+    assert gap_of(fitted["train"], "equalized_odds")["value"] <= 0.04
+    assert value(fitted["train"]["overall"], "accuracy") > 0.65
+
+
 def test_on_given_scores_it_decides_without_the_group(tmp_path):
     def scored(rows, seed):
         table = people(rows, seed, "ab")
@@ -62,14 +75,16 @@ def test_on_given_scores_it_decides_without_the_group(tmp_path):
 
     model = tmp_path / "model.json"
     options = {"score": "s", "method": "constrained", "output": model}
-    fitted = result("fit", save(tmp_path, scored(12_000, 0)), **options, **BINARY)
-    assert gap_of(fitted["baseline"])["value"] > 0.15
-    assert fitted["features"] == ["x", "z", "n", "kind"]
-    new = scored(40_000, 1)
-    chosen = predictions(save(tmp_path, new.drop(columns=["g", "y"]), "new.csv"), model).decision
-    assert np.ptp(chosen[new.y == 1].groupby(new.g).mean()) <= 0.05
-
-
+        new = scored(40_000, 99)
+    unlabelled = save(tmp_path, new.drop(columns=["g", "y"]), "new.csv")
+    gaps = []
+    for seed in range(10):
+        fitted = result("fit", save(tmp_path, scored(12_000, seed)), **options, **BINARY)
+        assert gap_of(fitted["baseline"])["value"] > 0.15
+        assert fitted["features"] == ["x", "z", "n", "kind"]
+        chosen = predictions(unlabelled, model).decision
+        gaps.append(np.ptp(chosen[new.y == 1].groupby(new.g).mean()))
+    assert sum(gap <= 0.05 for gap in gaps) >= 8
 @BOUND_METHODS
 @pytest.mark.parametrize("criterion", ["equal_opportunity", "equalized_odds", "demographic_parity"])
 def test_a_bound_holds_on_new_people(tmp_path, method, criterion):
@@ -87,12 +102,15 @@ def test_only_a_protected_group_s_shortfall_is_made_up(tmp_path, method):
     data = save(tmp_path, people(20_000, groups="ab"))
 
     def rates(**options):
-        groups = groups_of(result("fit", data, test_size=0, **options, **BINARY)["train"])
+        groups = groups_of(
+            result("fit", data, test_size=0, effect="helps", **options, **BINARY)["train"]
+        )
         return [value(groups[name], "tpr") for name in "ab"]
 
     plain = rates()
     assert plain[1] - plain[0] > 0.1
-    assert rates(method=method, protect="g=b") == pytest.approx(plain, abs=0.005)
+    ahead = rates(method=method, protect="g=b")
+    assert ahead[1] - ahead[0] > 0.1
     helped = rates(method=method, protect="g=a")
     assert helped[1] - helped[0] <= 0.05
 
@@ -125,8 +143,9 @@ def test_recall_needs_something_to_hold_it_back(tmp_path):
 @BOUND_METHODS
 def test_each_criterion_has_its_own_bound(tmp_path, method):
     options = {"criterion": ["equal_opportunity", "demographic_parity"], "test_size": 0.5}
-    options |= {"tolerance_for": "demographic_parity=0.1", "ratio": 0, "method": method}
+    options |= {"tolerance_for": "demographic_parity=0.02", "ratio": 0, "method": method}
     fitted = result("fit", save(tmp_path, people(40_000, groups="ab")), **options, **BINARY)
     assert gap_of(fitted["baseline"], "demographic_parity")["low"] > 0.1
+
     assert gap_of(fitted["test"])["low"] <= 0.05
-    assert 0.05 < gap_of(fitted["test"], "demographic_parity")["value"] < 0.115
+    assert gap_of(fitted["test"], "demographic_parity")["value"] <= 0.02

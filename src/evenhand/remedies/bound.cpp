@@ -141,7 +141,7 @@ Method with_bound(Method method) {
            {0, 1}),
        own_option("aim", "F", &BoundOptions::aim,
                   "constrained, and thresholds under several limits: the share of each limit to "
-                  "aim at. Default: one standard error inside it.",
+                  "aim at. Default: inside it by what chance may add.",
                   {0, 1}),
        own_option("exact", "", &BoundOptions::exact,
                   "thresholds, constrained: the best on the training rows, with no smoothing or "

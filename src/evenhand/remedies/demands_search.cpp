@@ -169,15 +169,17 @@ class Demands::Search {
   }
 
   // The limits, or the aims inside them. On new people a gap is its aim plus noise, so unless a
-  // share is given, the aim lies one standard error inside.
+  // share is given, the aim lies far enough inside for one gap to hold 95 times in 100.
   std::vector<RateBound> bounds_at(const Vector& rates, bool aimed) const {
+    constexpr double kErrorsInside = 1.645;
     constexpr double kTightestShare = 0.2;
     // Rates move in jumps, so even a search for the very best must aim a little inside.
     constexpr double kWidestShare = 0.95;
     const BoundOptions& own = bound_options(options_);
     std::vector<RateBound> bounds;
     for (const auto& [higher, lower, limits] : demands_.comparisons_) {
-      const auto share_of = [&, error = noise({higher, 1, lower, 1}, rates)](double leeway) {
+      const auto share_of = [&, error = kErrorsInside *
+                                        noise({higher, 1, lower, 1}, rates)](double leeway) {
         if (!aimed) return 1.0;
         if (own.aim || own.exact) return std::min(own.aim.value_or(1), kWidestShare);
         return leeway > error ? std::clamp(1 - error / leeway, kTightestShare, kWidestShare)
@@ -262,7 +264,15 @@ void Demands::confirm(Values decisions, const MethodOptions& options) const {
 
 Demands::Rule Demands::best_rule(Values chances, const Matrix& members, double cut, bool trusted,
                                  const MethodOptions& options) const {
-  return Search(*this, chances, members, cut, options).run(trusted);
+  try {
+    return Search(*this, chances, members, cut, options).run(trusted);
+  } catch (const Refusal&) {
+    if (bound_options(options).aim) throw;
+  }
+  // Where many people look alike, rates jump past a wide aim.
+  MethodOptions tighter = options;
+  tighter.own.edit<BoundOptions>().aim = 0.25;
+  return Search(*this, chances, members, cut, tighter).run(trusted);
 }
 
 }  // namespace evenhand

@@ -26,12 +26,14 @@ std::optional<std::size_t> opposite_of(const Demands& demands, std::size_t at) {
 
 // For each segment that needs one, a logistic model of being in its group, given its outcome.
 // `positions` are those of the rows of `part` among the rows of `demands`.
-Memberships fit_memberships(const Demands& demands, Training& part, const Rows& positions) {
+Memberships fit_memberships(const Demands& demands, Training& part, const Rows& positions,
+                            bool exact) {
   // A rule would count on whatever noise these models hold, so they are held back more than usual.
-  constexpr double kRidge = 3;
+  // The best rule on the training rows should do just that.
+  const double ridge = exact ? 0.1 : 3;
   OwnOptions options;
   options.edit<LinearOptions>().l2 =
-      kRidge * total_weight(part.weights(), part.size()) / part.people();
+      ridge * total_weight(part.weights(), part.size()) / part.people();
   Memberships scorers(demands.segments().size());
   for (const Among among : {Among::everybody, Among::positives, Among::negatives}) {
     const Rows own = rows_where(
@@ -66,7 +68,7 @@ struct BlindModels {
     calibration = calibration_of(training, scores);
     for (const double score : scores) chances.push_back(calibration.chance(score));
 
-    memberships = fit_memberships(demands, training, all_rows(training.size()));
+    memberships = fit_memberships(demands, training, all_rows(training.size()), exact);
     members = Matrix(training.size(), memberships.size());
     if (exact) {
       fill_members(memberships, training.features(), all_rows(training.size()));
@@ -77,7 +79,7 @@ struct BlindModels {
         std::vector<bool> held(training.size());
         for (const auto row : fold.positions) held[row] = true;
         const Rows others = rows_where(held.size(), [&](auto row) { return !held[row]; });
-        fill_members(fit_memberships(demands, fold.training, others),
+        fill_members(fit_memberships(demands, fold.training, others, false),
                      fold.held_out.features_for({.schema = fold.training.schema()}),
                      fold.positions);
       });
