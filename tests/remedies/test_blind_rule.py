@@ -75,7 +75,7 @@ def test_on_given_scores_it_decides_without_the_group(tmp_path):
 
     model = tmp_path / "model.json"
     options = {"score": "s", "method": "constrained", "output": model}
-        new = scored(40_000, 99)
+    new = scored(40_000, 99)
     unlabelled = save(tmp_path, new.drop(columns=["g", "y"]), "new.csv")
     gaps = []
     for seed in range(10):
