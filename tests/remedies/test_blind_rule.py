@@ -85,6 +85,8 @@ def test_on_given_scores_it_decides_without_the_group(tmp_path):
         chosen = predictions(unlabelled, model).decision
         gaps.append(np.ptp(chosen[new.y == 1].groupby(new.g).mean()))
     assert sum(gap <= 0.05 for gap in gaps) >= 8
+
+
 @BOUND_METHODS
 @pytest.mark.parametrize("criterion", ["equal_opportunity", "equalized_odds", "demographic_parity"])
 def test_a_bound_holds_on_new_people(tmp_path, method, criterion):
@@ -149,3 +151,12 @@ def test_each_criterion_has_its_own_bound(tmp_path, method):
 
     assert gap_of(fitted["test"])["low"] <= 0.05
     assert gap_of(fitted["test"], "demographic_parity")["value"] <= 0.02
+
+
+def test_a_reason_says_where_the_rule_overturns_the_score(tmp_path):
+    data, model = save(tmp_path, people(4000, groups="ab")), tmp_path / "model.json"
+    result("fit", data, method="constrained", output=model, **BINARY)
+    decided = predictions(data, model, explain=True)
+    overturned = (decided.score >= 0.5) != decided.decision
+    assert overturned.any()
+    assert decided.reason_1.str.contains("the remedy reverses").equals(overturned)

@@ -28,6 +28,18 @@ std::string shown_value(const Column& column, std::size_t row, const Names& name
   return names.of(column.name, {text, text});
 }
 
+// Whether the adjustment of a blind rule gives each row another decision than its score would.
+// Under a capacity that depends on everybody else, so any row may be.
+std::vector<bool> adjusted_rows(const Model& model, Subset& batch) {
+  std::vector<bool> adjusted(batch.rows().size(), model.adjustment.has_value());
+  if (!model.adjustment || model.rule.capacity) return adjusted;
+  const Buffer<double> scores = batch.score(model);
+  const Buffer<double> margins = model.adjustment->margins(scores, batch.features_for(model));
+  for (std::size_t row = 0; row < scores.size(); ++row)
+    adjusted[row] = (scores[row] >= model.rule.threshold) != (margins[row] >= 0);
+  return adjusted;
+}
+
 }  // namespace
 
 std::vector<Column> main_reasons(const Model& model, Subset& batch, const Names& names) {
@@ -53,14 +65,22 @@ std::vector<Column> main_reasons(const Model& model, Subset& batch, const Names&
                      Buffer<std::int32_t>(rows),
                      std::vector<Level>(rows)};
   }
+  const std::vector<bool> adjusted = adjusted_rows(model, batch);
   Rows order = all_rows(inputs.size());
   for (std::size_t row = 0; row < rows; ++row) {
     const Values own = contributions->column(row);
     std::ranges::partial_sort(order, order.begin() + reasons.size(), {},
                               [&](auto at) { return std::pair(-std::abs(own[at]), at); });
     for (std::size_t rank = 0; rank < reasons.size(); ++rank) {
-      const std::size_t at = order[rank];
       reasons[rank].codes[row] = static_cast<std::int32_t>(row);
+      if (adjusted[row] && rank == 0) {
+        reasons[rank].levels[row].text = model.rule.capacity
+                                             ? "the remedy adjusts the ranking by score"
+                                             : "the remedy reverses what the score would decide";
+        continue;
+      }
+      const std::size_t at = order[adjusted[row] ? rank - 1 : rank];
+
       if (std::abs(own[at]) < kLeastContribution) continue;
       reasons[rank].levels[row].text =
           fmt::format("{} = {} {} the score", inputs[at]->name,
