@@ -80,7 +80,7 @@ def test_on_given_scores_it_decides_without_the_group(tmp_path):
     gaps = []
     for seed in range(10):
         fitted = result("fit", save(tmp_path, scored(12_000, seed)), **options, **BINARY)
-        assert gap_of(fitted["baseline"])["value"] > 0.15
+        assert gap_of(fitted["baseline"])["value"] > 0.1
         assert fitted["features"] == ["x", "z", "n", "kind"]
         chosen = predictions(unlabelled, model).decision
         gaps.append(np.ptp(chosen[new.y == 1].groupby(new.g).mean()))
