@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from advice_trials import TOLERANCE, simulated, trial
 from program import public, refusal, result, run
-from tables import adult, gap_of, people, save, value
+from tables import adult, gap_of, people, predictions, save, value
 
 BINARY = {"label": "y", "group": "g", "ignore": "real"}
 RUNS = 34
@@ -47,6 +47,24 @@ def test_a_rare_outcome_gets_a_question_and_no_model(tmp_path):
     assert not model.exists()
     rationed = result("compare", data, capacity="10%", **BINARY)["recommendation"]
     assert "--capacity" not in rationed["reason"]
+
+
+def test_prices_that_make_one_decision_best_are_named_as_the_cause(tmp_path):
+    found = result("compare", save(tmp_path, people(3000)), costs="1,200", **BINARY)
+    assert "At these prices" in found["recommendation"]["reason"]
+
+
+def test_a_capacity_that_leaves_no_place_is_refused(tmp_path):
+    model = tmp_path / "model.json"
+    result("fit", save(tmp_path, people()), capacity="20%", output=model, **BINARY)
+    assert "no place among 1 person" in refusal("predict", save(tmp_path, people(1)), model=model)
+    assert predictions(save(tmp_path, people(5)), model).decision.sum() == 1
+
+
+def test_the_reason_says_if_only_the_baseline_s_gap_counts_a_small_group():
+    options = {"label": "two_year_recid", "group": "race", "score": "decile_score"}
+    found = result("compare", public("compas/compas-scores-two-years.csv"), **options)
+    assert "The baseline's gap counts a small group" in found["recommendation"]["reason"]
 
 
 def test_scores_alone_have_no_blind_remedy(tmp_path):

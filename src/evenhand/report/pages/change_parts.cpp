@@ -156,8 +156,9 @@ std::vector<std::string> cost_sentences(const Wording& words, const BeforeAndAft
     add_gap_sentences(sentences, words.for_gap(required), remedy);
   if (!change.levels_down) return {join(sentences, " ")};
   return {join(sentences, " "),
-          "It levels down: the gap narrows because a group is served worse, while the group that "
-          "was served worst is no better off."};
+          fmt::format("It levels down: {} narrows because a group is served worse, while the group "
+                      "that was served worst gains little or nothing.",
+                      words.required().size() > 1 ? "at least one of these gaps" : "the gap")};
 }
 
 TableColumn cost_column(const Wording& words) {

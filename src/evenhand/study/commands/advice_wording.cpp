@@ -83,6 +83,13 @@ std::string AdviceWording::price_text(const Interval& price) const {
 }
 
 Message AdviceWording::nearly_constant() const {
+  if (data_.options.costs != Costs()) {
+    return phrase(
+        "At these prices of errors the baseline does best by giving nearly everyone the same "
+        "decision, so its gap says nothing. Check the prices, or limit who is chosen with "
+        "{@capacity} or {@max-fpr}.");
+  }
+
   return phrase(
       "The baseline gives nearly everyone the same decision, which is the most accurate thing to "
       "do where one outcome is rare, so its gap says nothing. Say how people are really chosen, "
@@ -147,8 +154,8 @@ Message AdviceWording::none_qualifies(const Rows& usable) const {
   if (usable.empty()) return phrase("{}.", start);
   const std::size_t closest =
       std::ranges::min(usable, {}, [&](auto at) { return candidates_[at].chosen.share_of_limits; });
-  return phrase("{}; the closest is {}, with a {}.", start, candidates_[closest].method->name,
-                gap_text(closest, worst_of(closest)));
+  return phrase("{}; the closest useful one is {}, with a {}.", start,
+                candidates_[closest].method->name, gap_text(closest, worst_of(closest)));
 }
 
 Message AdviceWording::none_surely_narrows(std::size_t best) const {
@@ -190,9 +197,16 @@ Message AdviceWording::with_coverage(const Message& reason, std::size_t candidat
     }
   }
   if (thin.empty()) return reason;
-  return phrase("{} That covers only the larger groups: {} {} fewer than {} people to judge by.",
-                reason, GroupNames{thin, 4}, thin.size() == 1 ? "has" : "have",
-                data_.options.min_group);
+  const auto counts_small = [&](std::size_t at) {
+    return std::ranges::any_of(candidates_[at].gaps, &Gap::judges_small);
+  };
+  const bool differs = counts_small(0) && !counts_small(candidate);
+  return phrase("{} {} covers only the larger groups: {} {} fewer than {} people to judge by.",
+                reason,
+                differs ? "The baseline's gap counts a small group that is surely treated "
+                          "differently, while the remedy's"
+                        : "That",
+                GroupNames{thin, 4}, thin.size() == 1 ? "has" : "have", data_.options.min_group);
 }
 
 }  // namespace evenhand

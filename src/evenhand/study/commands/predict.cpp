@@ -134,6 +134,12 @@ void rank_people(std::vector<Scored>& batches, const Deployment& deployment,
   double people = 0;
   for (const Scored& batch : batches) people += total_weight(batch.people, batch.output.rows);
   deployment.check_places(people);
+  if (people > 0 && rule.capacity->amount > 0 && rule.capacity->places(people) == 0) {
+    throw InputError("no_places",
+                     "A capacity of {} leaves no place among {} {}, so nobody would be selected, "
+                     "whatever their score. Decide about all the candidates in one file.",
+                     rule.capacity->text(), count_text(people), people == 1 ? "person" : "people");
+  }
   const double left = award_places(batches, rule.capacity->places(people), rule.seed);
   if (left > 0) {
     log.note(Message("places_left",
