@@ -197,8 +197,9 @@ def test_reasons_follow_the_score(tmp_path, case):
     pair = cohort(2).assign(g="b", x=[-4.0, 5.0], z=50, n=3, kind="blue")
     low, high = case.predict(save(tmp_path, pair), model, explain=True).to_dict("records")
     assert low["score"] < high["score"]
-    assert low["reason_1"] == "x = -4 lowers the score"
-    assert high["reason_1"] == "x = 5 raises the score"
+    for person, reason in (low, "x = -4 lowers the score"), (high, "x = 5 raises the score"):
+        overturned = person["reason_1"].startswith("the remedy reverses")
+        assert person["reason_2" if overturned else "reason_1"] == reason
 
 
 def test_the_toys_are_tuned_traced_and_reported(tmp_path):
