@@ -160,3 +160,9 @@ def test_a_reason_says_where_the_rule_overturns_the_score(tmp_path):
     overturned = (decided.score >= 0.5) != decided.decision
     assert overturned.any()
     assert decided.reason_1.str.contains("the remedy reverses").equals(overturned)
+
+
+def test_a_frontier_on_given_scores_uses_its_bounds(tmp_path):
+    options = {"score": "x", "method": "constrained", "strength": 0.1, "test_size": 0}
+    traced = result("frontier", save(tmp_path, people(6000, groups="ab")), **options, **BINARY)
+    assert 0.085 < gap_of(traced["points"][-1]["train"])["value"] <= 0.1

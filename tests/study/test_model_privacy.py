@@ -142,3 +142,28 @@ def test_a_note_on_many_rows_is_shown(tmp_path):
     later = people(3000, seed=1)
     later.loc[:1499, "kind"] = "purple"
     assert "1,500" in written(tmp_path, later, "audit", model=tmp_path / "model.json")[0]
+
+
+def test_a_blind_rule_does_not_tell_the_group_of_a_category_s_one_positive(tmp_path):
+    def coefficients(group):
+        pilots = people(12, seed=1, groups="ab").assign(kind="pilot", y=[1] + [0] * 11)
+        pilots.loc[0, "g"] = group
+        table, model = pd.concat([people(3000, groups="ab"), pilots]), tmp_path / "model.json"
+        result("fit", save(tmp_path, table), method="constrained", output=model, **FIT)
+        terms = json.loads(model.read_text())["adjustment"]["terms"]
+        return np.array(terms[0]["membership"]["state"]["coefficients"][0]["features"][-1])
+
+    for kinds in map(coefficients, "ab"):
+        assert np.count_nonzero(kinds) == 3
+        assert kinds.sum() == pytest.approx(0, abs=1e-12)
+
+
+def test_the_common_threshold_does_not_follow_a_few_people(tmp_path):
+    def common(label):
+        few = people(240, seed=1).assign(g="few", id=np.arange(240) % 3 - 3)
+        few["y"] = (few.x > label).astype(int)
+        table = pd.concat([people(6000, groups="ab").assign(id=range(6000)), few])
+        options = {"id": "id", "score": "x", "tolerance_for": "g=0.05", "method": "thresholds"}
+        return result("fit", save(tmp_path, table), **options, **FIT)["model"]["threshold"]
+
+    assert common(-1) == pytest.approx(common(2), abs=0.2)

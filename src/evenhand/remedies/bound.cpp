@@ -23,7 +23,7 @@ void set_bound(Training& training, MethodOptions& options, double bound) {
   const LearnerTraits learner = training.dataset().traits();
   BoundOptions& own = options.own.edit<BoundOptions>();
   own.bound = bound;
-  if (learner.trains && !learner.overfits && !own.certify) own.exact = true;
+  if (!learner.overfits && !own.certify) own.exact = true;
 }
 
 struct UnboundedFit {

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-
 #include "evenhand/base/error.hpp"
 #include "evenhand/models/linear/linear_learner.hpp"
 
 namespace evenhand {
 
 Demands::Demands(Training& training, const MethodOptions& options, Notes& notes)
-    : training_(training), counted_(training.group_count(), true) {
+    : training_(training), counted_(training.group_count()) {
+  for (const std::int32_t group : training.groups()) counted_[group] = true;
   for (const Grouping& whole : training.dataset().column_groupings)
     groupings_.push_back(
         {whole.columns, whole.groups, take(whole.codes, training.subset().rows())});
@@ -58,11 +58,9 @@ void Demands::compare_groups(std::size_t column, const Criterion& criterion,
   const Grouping& grouping = groupings_[column];
   const std::vector<bool> counted = counted_groups(training_, grouping, criterion, options, notes);
   const Rows groups = rows_where(counted.size(), [&](std::size_t group) { return counted[group]; });
-    if (training_.dataset().column_groupings.empty()) {
-    for (std::size_t group = 0; group < counted.size(); ++group)
-      counted_[group] = counted_[group] && counted[group];
+  for (std::size_t row = 0; row < training_.size(); ++row) {
+    if (!counted[grouping.codes[row]]) counted_[training_.groups()[row]] = false;
   }
-
   const bool one_sided = std::ranges::any_of(grouping.groups, &Group::is_protected);
   Policy policy = policy_of(options, grouping.columns, criterion);
   if (const auto bound = bound_options(options).bound) policy = {*bound, true, 0, policy.effect};

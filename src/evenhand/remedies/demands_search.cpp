@@ -57,8 +57,17 @@ class Demands::Search {
         std::tie(best, best_standing) = std::pair(std::move(tried), standing);
       if (moved < kSettled && std::get<0>(best_standing) == 0) break;
     }
-    if (std::get<0>(best_standing) == 0) return best->rule;
-    refuse(std::get<0>(best_standing));
+    if (std::get<0>(best_standing) > 0) refuse(std::get<0>(best_standing));
+    if (trusted && best->true_gain < gain_without_model()) {
+      throw Refusal(
+          Message(
+              "useless_rule",
+              "{} meets the limits only by a rule that does worse than no model, since the "
+              "features say too little about some group. Loosen the limits, or raise {@min-group}.",
+              options_.method)
+              .rests_on_groups());
+    }
+    return best->rule;
   }
 
   void confirm(Values decisions) const {
@@ -88,6 +97,8 @@ class Demands::Search {
     Vector modelled;
     Vector observed;
     double gain = 0;
+    /// By the true labels.
+    double true_gain = 0;
   };
 
   // For each segment, the sum of `amounts` over its people.
@@ -146,12 +157,22 @@ class Demands::Search {
       for (double& margin : selected) margin = margin >= 0 ? 1 : 0;
     }
     double gain = 0;
+    double true_gain = 0;
     for (std::size_t row = 0; row < selected.size(); ++row) {
       selected[row] *= weights_[row];
       gain += selected[row] * (chances_[row] - cut_);
+      true_gain += selected[row] * (training_.labels()[row] - cut_);
     }
     return {std::move(rule), rates_of(modelled_sums(selected), modelled_sizes_),
-            rates_of(true_sums(selected), true_sizes_), gain};
+            rates_of(true_sums(selected), true_sizes_), gain, true_gain};
+  }
+
+  // That of the best one decision for everybody, or of a random pick.
+  double gain_without_model() const {
+    const double of_all = dot(weights_, training_.labels()) - cut_;
+    if (options_.capacity)
+      return of_all * room() / total_weight(training_.weights(), training_.size());
+    return std::max(0.0, of_all * options_.max_fpr.value_or(1)) - kRoundoff;
   }
 
   double room() const {

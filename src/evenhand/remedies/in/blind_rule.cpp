@@ -7,6 +7,7 @@
 #include "evenhand/base/sort.hpp"
 #include "evenhand/metrics/roc.hpp"
 #include "evenhand/models/linear/linear_learner.hpp"
+#include "evenhand/models/linear/thin_terms.hpp"
 #include "evenhand/remedies/demands.hpp"
 #include "evenhand/stats/quantiles.hpp"
 
@@ -38,6 +39,9 @@ Memberships fit_memberships(const Demands& demands, Training& part, const Rows& 
   for (const Among among : {Among::everybody, Among::positives, Among::negatives}) {
     const Rows own = rows_where(
         part.size(), [&](auto row) { return chance_among(among, part.labels()[row]) == 1; });
+    const Privacy everybody = part.privacy();
+    const Buffer<std::int32_t> persons = take(everybody.persons, own);
+    const Buffer<double> people = take(everybody.people, own);
     Subset rows(part.dataset().cohort, part.dataset().grouping, take(part.subset().rows(), own));
     for (std::size_t at = 0; at < scorers.size(); ++at) {
       const Segment& segment = demands.segments()[at];
@@ -47,9 +51,13 @@ Memberships fit_memberships(const Demands& demands, Training& part, const Rows& 
       Buffer<double> members(own.size());
       for (std::size_t i = 0; i < own.size(); ++i)
         members[i] = demands.holds(segment, positions[own[i]]) ? 1 : 0;
-      scorers[at] =
-          linear_learner()->fit({Task::binary, rows.features_for({.schema = part.schema()}),
-                                 members, rows.row_weights().weight, options});
+      const FeatureTable features = rows.features_for({.schema = part.schema()});
+      scorers[at] = linear_learner()->fit(
+          {Task::binary, features, members, rows.row_weights().weight, options});
+      // A fold's models are never saved.
+      if (part.size() < demands.groupings()[0].codes.size()) continue;
+      scorers[at] = without_thin_terms(*as_linear(scorers[at].get()), features,
+                                       {everybody.min_cell, persons, people});
     }
   }
   return scorers;

@@ -18,23 +18,30 @@ struct Pool {
   Vector shares;
 };
 
-Pool make_pool(Rows rows, const Training& training, const Demands& demands,
-               const Buffer<double>& scores, const Calibration& common) {
+Calibration own_calibration(const Rows& rows, const Training& training,
+                            const Buffer<double>& scores, const Calibration& common) {
   // With fewer, a line of its own is noisier than the common one is wrong.
   constexpr std::size_t kRowsToCalibrate = 200;
-  Pool pool{std::move(rows), common};
+  if (rows.size() < kRowsToCalibrate) return common;
+  return fit_calibration(take(scores, rows), take(training.labels(), rows),
+                         take(training.weights(), rows), common.from_log_odds)
+      .value_or(common);
+}
+
+Pool make_pool(Rows rows, const Training& training, const Demands& demands,
+               const Calibration& calibration) {
+  Pool pool{std::move(rows), calibration};
   const Buffer<double> weights = take(training.weights(), pool.rows);
-  if (pool.rows.size() >= kRowsToCalibrate) {
-    pool.calibration = fit_calibration(take(scores, pool.rows), take(training.labels(), pool.rows),
-                                       weights, common.from_log_odds)
-                           .value_or(common);
-  }
+  const bool is_too_few = too_few_where(training.privacy(), training.size(), [&](std::size_t row) {
+    return std::ranges::binary_search(pool.rows, row);
+  });
   for (const Segment& segment : demands.segments()) {
     double inside = 0;
     for (std::size_t i = 0; i < pool.rows.size(); ++i)
       inside +=
           demands.holds({segment.column, segment.group}, pool.rows[i]) ? or_one(weights, i) : 0;
-    pool.shares.push_back(inside > 0 ? inside / total_weight(weights, pool.rows.size()) : 0);
+    pool.shares.push_back(
+        inside > 0 && !is_too_few ? inside / total_weight(weights, pool.rows.size()) : 0);
   }
   return pool;
 }
@@ -75,11 +82,12 @@ Model fit_joint_thresholds(Training& training, const MethodOptions& options) {
     has_own.push_back(!training.is_small(group) && !training.group(group).unknown &&
                       sizes[group].in(kEveryone).people >= options.min_group);
     if (has_own.back())
-      pools.push_back(make_pool(by_group[group], training, demands, scores, common));
+      pools.push_back(make_pool(by_group[group], training, demands,
+                                own_calibration(by_group[group], training, scores, common)));
   }
   pools.push_back(make_pool(
       rows_where(training.size(), [&](auto row) { return !has_own[training.groups()[row]]; }),
-      training, demands, scores, common));
+      training, demands, common));
 
   Vector chances(training.size());
   Matrix members(training.size(), demands.segments().size());
