@@ -58,7 +58,8 @@ PieceReader entry_reader(const Unpacker& unpacker, const SharedBytes& bytes) {
     out.resize(before + kUnpackedPiece);
     const la_ssize_t got = archive_read_data(unpacker.get(), &out[before], kUnpackedPiece);
     if (got < 0) throw damaged_archive(*bytes, archive_error_string(unpacker.get()));
-    if ((total += got) > most_unpacked(bytes->size())) throw unpacks_too_far(*bytes);
+    total += got;
+    if (total > most_unpacked(bytes->size())) throw unpacks_too_far(*bytes);
     out.resize(before + got);
     return got > 0;
   };

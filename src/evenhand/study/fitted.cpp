@@ -1,5 +1,7 @@
 #include "evenhand/study/fitted.hpp"
 
+#include <fmt/core.h>
+
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/monitor.hpp"
 #include "evenhand/results/from_audit.hpp"
@@ -33,7 +35,8 @@ std::vector<std::string> missing_values(const Job& job, const Model& model) {
   for (const std::string& name : columns) {
     const ValueLabels* labels = job.data().labels(find_column(job.data().names(), name, {}));
     if (labels == nullptr) continue;
-    for (const std::string& code : labels->missing) texts.push_back(name + "=" + code);
+    for (const std::string& code : labels->missing)
+      texts.push_back(fmt::format("{}={}", name, code));
   }
   return texts;
 }

@@ -125,7 +125,8 @@ std::string CellReader::number(std::string_view stored, Style style) const {
   if (std::abs(*value) < kLastDate && (elapsed || (style.date && *value >= 0))) {
     // The number is one of days, and holds no more than milliseconds.
     const Temporal::Nanoseconds tick = as_stored_ ? Temporal::kSecond : Temporal::kSecond / 1000;
-    const auto span = std::llround(*value * static_cast<double>(Temporal::kDay / tick)) * tick;
+    const Temporal::Nanoseconds ticks_a_day = Temporal::kDay / tick;
+    const auto span = std::llround(*value * static_cast<double>(ticks_a_day)) * tick;
     if (elapsed || *value < 1) return Temporal{Temporal::Kind::span, span}.text();
     // Up to 1970. Excel counts a 29 February 1900 that never was.
     const int days_before = parts_.dates_from_1904 ? 24107 : 25569 - (*value < 60 ? 1 : 0);

@@ -192,7 +192,7 @@ Highlights change_highlights(const Wording& words, const BeforeAndAfter& remedy)
   for (const RequiredGap& required : words.required()) {
     const Wording one = words.for_gap(required);
     const std::string scope = words.several_gaps ? " " + gap_scope(one, one.remedied(after)) : "";
-    all.items.push_back(item(rows + " gap" + scope, gap_in(before, required),
+    all.items.push_back(item(fmt::format("{} gap{}", rows, scope), gap_in(before, required),
                              gap_in(after, required), one.gap_format()));
   }
   all.items.push_back(item(rows + " " + (words.regression ? "error (RMSE)" : words.quality_name()),

@@ -88,7 +88,7 @@ GroupsByReason undefined_figures(const Wording& words, const GroupingResult& gro
 }  // namespace
 
 std::string gap_scope(const Wording& words, const GroupingResult& grouping) {
-  const std::string by = "by " + grouping_name(grouping);
+  std::string by = "by " + grouping_name(grouping);
   if (!words.several_criteria) return by;
   return fmt::format("in {} {}", criterion_name(words.criterion_in(grouping)), by);
 }
