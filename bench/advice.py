@@ -1,4 +1,7 @@
-"""Whether the advice of `compare` holds on new people. Usage: advice.py [RUNS [POPULATION...]]"""
+"""Whether the advice of `compare` holds on new people.
+
+Usage: advice.py [RUNS [FIRST [POPULATION[:ROWS]...]]]
+"""
 
 import sys
 from collections import Counter
@@ -32,12 +35,12 @@ def populations() -> Iterator[tuple[str, pd.DataFrame, dict[str, Any]]]:
     yield "acs-2-blind", acs(2), {"categorical": CODES, "group_blind": True}
 
 
-def rows_of(runs: int, wanted: list[str]) -> Iterator[list[object]]:
+def rows_of(seeds: range, wanted: list[str]) -> Iterator[list[object]]:
     for name, population, options in populations():
         for rows in (2000, 5000, 20_000):
             if wanted and name not in wanted and f"{name}:{rows}" not in wanted:
                 continue
-            trials = [trial(population, rows, seed, **options) for seed in range(runs)]
+            trials = [trial(population, rows, seed, **options) for seed in seeds]
             remedies = [each for each in trials if each.recommended]
             methods = Counter(each.method for each in remedies).most_common(3)
             yield [
@@ -54,6 +57,7 @@ def rows_of(runs: int, wanted: list[str]) -> Iterator[list[object]]:
 
 if __name__ == "__main__":
     count = int(sys.argv[1]) if sys.argv[1:] else 50
+    first = int(sys.argv[2]) if sys.argv[2:] else 0
     header = ["Population", "Rows", "True gap", "Falsely assured", "Remedies", "Narrow it"]
     print(f"Counts of {count} runs.")
-    show([*header, "Within 0.05", "Commonest"], rows_of(count, sys.argv[2:]))
+    show([*header, "Within 0.05", "Commonest"], rows_of(range(first, first + count), sys.argv[3:]))

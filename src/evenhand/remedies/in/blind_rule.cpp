@@ -54,8 +54,7 @@ Memberships fit_memberships(const Demands& demands, Training& part, const Rows& 
       const FeatureTable features = rows.features_for({.schema = part.schema()});
       scorers[at] = linear_learner()->fit(
           {Task::binary, features, members, rows.row_weights().weight, options});
-      // A fold's models are never saved.
-      if (part.size() < demands.groupings()[0].codes.size()) continue;
+      // A fold's models lose these terms too, so that the rule is fitted to what it will get.
       scorers[at] = without_thin_terms(*as_linear(scorers[at].get()), features,
                                        {everybody.min_cell, persons, people});
     }
