@@ -123,3 +123,9 @@ def test_a_remedy_that_widens_the_gap_says_so_and_who_pays():
     assert "It widens the gap, from 0.084 to 0.111." in prose
     assert "the group that pays most is men" in prose
     assert "goes from 88.8% to 85.9%" in prose
+
+
+def test_a_group_that_is_spared_a_harmful_decision_is_not_said_to_pay():
+    study = {"method": "group-weight", "config": ROOT / "examples/dropout.toml"}
+    done = run("fit", public("dropout/data.csv"), effect="harms", **study)
+    assert "the group that changes most is men" in " ".join(done.stdout.split())

@@ -27,8 +27,12 @@ std::string who_pays(const Wording& words, const BeforeAndAfter& remedy) {
   if (!gap.lead || gap.lead->metric == Metric::distribution) return "";
   const Metric metric =
       gap.lead->metric == Metric::non_selection_rate ? Metric::selection_rate : gap.lead->metric;
-  const std::optional<bool> rise_is_gain = higher_is_better(
-      find_criterion(words.asked.criteria[0]), metric_name(metric), words.asked.policy.effect);
+  const Criterion& criterion = find_criterion(words.asked.criteria[0]);
+  const std::optional<bool> rise_is_gain =
+      higher_is_better(criterion, metric_name(metric), words.asked.policy.effect);
+  // Where the decision harms, finding fewer true cases is an error that spares people.
+  const Limits limits(words.asked.policy, criterion, metric_name(metric));
+  const bool has_direction = rise_is_gain && rise_is_gain == limits.lower_is_worse;
   const Format format = metric_format(metric);
   double worst = 0;
   std::string sentence;
@@ -38,13 +42,13 @@ std::string who_pays(const Wording& words, const BeforeAndAfter& remedy) {
     const double to =
         find_by_values(words.remedied(remedy.after).groups, group).metrics[metric].value;
     double loss = std::abs(from - to);
-    if (rise_is_gain) loss = *rise_is_gain ? from - to : to - from;
+    if (has_direction) loss = *rise_is_gain ? from - to : to - from;
     if (!(loss > worst)) continue;
     worst = loss;
     sentence =
         fmt::format("On {}, the group that {} most is {}: {} goes from {} to {}.",
                     words.several_gaps ? worst_gap_name(words, remedy.before) : "this criterion",
-                    rise_is_gain ? "pays" : "changes", group.name, words.meaning(metric),
+                    has_direction ? "pays" : "changes", group.name, words.meaning(metric),
                     format(from), format(to));
   }
   return sentence;
