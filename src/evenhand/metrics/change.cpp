@@ -66,6 +66,15 @@ Interval added_error(const Population& population, Values baseline, Values decis
   return {value, std::min(value, limits.low), std::max(value, limits.high)};
 }
 
+double price_at_random(double share, double base_rate, const Costs& costs) {
+  return share * (1 - base_rate) * costs.false_positive +
+         (1 - share) * base_rate * costs.false_negative;
+}
+
+double price_without_model(double most, double base_rate, const Costs& costs) {
+  return std::min(price_at_random(0, base_rate, costs), price_at_random(most, base_rate, costs));
+}
+
 bool levels_down(const Criterion& criterion, const GroupingAudit& baseline,
                  const GroupingAudit& remedy, Effect effect) {
   const Gap& before = *baseline.find(criterion.name);

@@ -27,6 +27,12 @@ double mean_error(const Population& population, Values decisions, const Costs& c
 Interval added_error(const Population& population, Values baseline, Values decisions,
                      const Costs& costs, double confidence);
 
+/// The mean price of errors when this share of the people is selected at random.
+double price_at_random(double share, double base_rate, const Costs& costs);
+
+/// The least such price with no model: of selecting nobody, or the share `most`.
+double price_without_model(double most, double base_rate, const Costs& costs);
+
 /// Whether a rule is useful: it keeps half of the baseline's lead, in error, over a trivial rule.
 inline bool keeps_lead(double error, double baseline, double trivial) {
   return error < trivial && 2 * (trivial - error) >= trivial - baseline;

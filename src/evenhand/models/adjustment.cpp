@@ -1,35 +1,29 @@
 #include "evenhand/models/adjustment.hpp"
 
 #include <algorithm>
-#include <cmath>
 
-#include "evenhand/models/linear/linear_scorer.hpp"
 #include "evenhand/models/linear/newton.hpp"
+#include "evenhand/models/link.hpp"
 #include "evenhand/stats/quantiles.hpp"
 
 namespace evenhand {
 namespace {
 
-double finite_log_odds(double probability) {
-  constexpr double kLeast = 1e-9;  // a forest gives exactly 0 and 1
-  const double inside = std::clamp(probability, kLeast, 1 - kLeast);
-  return std::log(inside / (1 - inside));
-}
-
-double chance_at(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
+// A forest gives exactly 0 and 1, which must not outweigh all other scores.
+double finite_log_odds(double probability) { return logit(probability, 1e-9); }
 
 }  // namespace
 
 double Calibration::chance(double score) const {
   if (from_log_odds && slope == 1 && intercept == 0) return score;
-  return chance_at(intercept + slope * (from_log_odds ? finite_log_odds(score) : score));
+  return logistic(intercept + slope * (from_log_odds ? finite_log_odds(score) : score));
 }
 
 double Calibration::score_at(double chance) const {
   if (chance <= 0) return -kInfinity;
   if (chance >= 1) return kInfinity;
   const double place = (finite_log_odds(chance) - intercept) / slope;
-  return from_log_odds ? chance_at(place) : place;
+  return from_log_odds ? logistic(place) : place;
 }
 
 std::optional<Calibration> fit_calibration(Values scores, Values labels, Values weights,

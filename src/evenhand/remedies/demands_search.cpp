@@ -3,9 +3,9 @@
 
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/random.hpp"
+#include "evenhand/metrics/change.hpp"
 #include "evenhand/metrics/gap.hpp"
 #include "evenhand/remedies/demands.hpp"
-
 #include "evenhand/stats/quantiles.hpp"
 
 namespace evenhand {
@@ -58,7 +58,7 @@ class Demands::Search {
       if (moved < kSettled && std::get<0>(best_standing) == 0) break;
     }
     if (std::get<0>(best_standing) > 0) refuse(std::get<0>(best_standing));
-    if (trusted && best->true_gain < gain_without_model()) {
+    if (trusted && !beats_no_model(*best)) {
       throw Refusal(
           Message(
               "useless_rule",
@@ -167,12 +167,18 @@ class Demands::Search {
             rates_of(true_sums(selected), true_sizes_), gain, true_gain};
   }
 
-  // That of the best one decision for everybody, or of a random pick.
-  double gain_without_model() const {
-    const double of_all = dot(weights_, training_.labels()) - cut_;
-    if (options_.capacity)
-      return of_all * room() / total_weight(training_.weights(), training_.size());
-    return std::max(0.0, of_all * options_.max_fpr.value_or(1)) - kRoundoff;
+  // Whether it beats the best one decision for everybody, or a random pick. At these costs, the
+  // gain of a rule is the price of selecting nobody less its own.
+  bool beats_no_model(const Tried& tried) const {
+    const Costs costs{cut_, 1 - cut_};
+    const double base_rate = dot(weights_, training_.labels());
+    const double price = price_at_random(0, base_rate, costs) - tried.true_gain;
+    if (options_.capacity) return price <= price_at_random(share_with_room(), base_rate, costs);
+    return price <= price_without_model(options_.max_fpr.value_or(1), base_rate, costs) + kRoundoff;
+  }
+
+  double share_with_room() const {
+    return room() / total_weight(training_.weights(), training_.size());
   }
 
   double room() const {
@@ -220,7 +226,7 @@ class Demands::Search {
     if (const auto at = demands_.false_positive_rate_)
       bounds.push_back({*at, 1, *at, 0, *options_.max_fpr * (aimed ? 0.98 : 1)});
     if (const auto at = demands_.selection_rate_; at && aimed) {
-      const double share = room() / total_weight(training_.weights(), training_.size());
+      const double share = share_with_room();
       bounds.insert(bounds.end(), {{*at, 1, *at, 0, share}, {*at, -1, *at, 0, -share}});
     }
     return bounds;

@@ -82,6 +82,7 @@ struct Method {
   bool meets_demands = false;
 
   bool is_baseline() const { return stage.empty(); }
+  bool meets_a_bound() const { return meets_all_limits != nullptr; }
   /// Null unless it is one of its own.
   const OwnOption* find_option(std::string_view option) const;
 };

@@ -17,12 +17,6 @@ std::optional<double> share_to_pick(const MethodOptions& options, const Populati
   return std::min(options.capacity->places(people) / people, options.max_fpr.value_or(1));
 }
 
-// The mean price of errors when this share of the people is selected at random.
-double price_at_random(double share, double base_rate, const Costs& prices) {
-  return share * (1 - base_rate) * prices.false_positive +
-         (1 - share) * base_rate * prices.false_negative;
-}
-
 NoModelResult without_a_model(const StudyData& data, const Population& population,
                               const SliceResult& overall) {
   if (population.task == Task::regression) {
@@ -68,10 +62,9 @@ Metric shown_objective(const Options& options) {
 double trivial_error(const Population& rows, const MethodOptions& options) {
   const Moments labels = moments(rows.labels, rows.row_weights.weight);
   if (rows.task == Task::regression) return labels.deviation * labels.deviation;
-  const double picked =
-      price_at_random(share_to_pick(options, rows).value_or(1), labels.mean, options.costs);
-  return options.capacity ? picked
-                          : std::min(picked, price_at_random(0, labels.mean, options.costs));
+  const double share = share_to_pick(options, rows).value_or(1);
+  if (options.capacity) return price_at_random(share, labels.mean, options.costs);
+  return price_without_model(share, labels.mean, options.costs);
 }
 
 void add_objective(AuditResult& audit, const StudyData& data, const Population& population,

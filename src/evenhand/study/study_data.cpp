@@ -59,7 +59,7 @@ bool holds_rows_out(const Job& job, const Learner& learner,
   const bool tunes = !learner.settings_to_try(options.method.learner, 1).empty();
   const BoundOptions& bound = bound_options(options.method);
   const auto meets_bound = [&](const Method* method) {
-    return method->meets_all_limits != nullptr && !bound.exact &&
+    return method->meets_a_bound() && !bound.exact &&
            (learner.traits().trains || method->needs.features_beside_scores);
   };
   const bool cross_fits =

@@ -1,10 +1,6 @@
 #include "evenhand/models/linear/linear_scorer.hpp"
 
 #include <algorithm>
-#include <cmath>
-
-#include "evenhand/base/kernels.hpp"
-#include "evenhand/base/parallel.hpp"
 
 namespace evenhand {
 
@@ -42,13 +38,7 @@ std::optional<RawScores> LinearScorer::raw_scores(const FeatureTable& table) con
 }
 
 Buffer<double> LinearScorer::score(const FeatureTable& table) const {
-  Buffer<double> scores = std::move(raw_scores(table)->values);
-  if (task == Task::regression) {
-    for (double& score : scores) score = label.mean + label.deviation * score;
-  } else {
-    to_probabilities(scores);
-  }
-  return scores;
+  return scores_from_raw(task, std::move(raw_scores(table)->values), label);
 }
 
 std::optional<Matrix> LinearScorer::contributions(const FeatureTable& table) const {
@@ -77,37 +67,6 @@ std::optional<Matrix> LinearScorer::contributions(const FeatureTable& table) con
 
 const LinearScorer* as_linear(const Scorer* scorer) {
   return dynamic_cast<const LinearScorer*>(scorer);
-}
-
-Moments label_scale(Task task, Values labels, Values weights) {
-  if (task != Task::regression) return {0, 1};
-  const Moments scale = moments(labels, weights);
-  return {scale.mean, scale.deviation > 0 ? scale.deviation : 1};
-}
-
-Buffer<double> standardize(Values labels, const Moments& scale) {
-  Buffer<double> scaled(labels.begin(), labels.end());
-  if (scale.mean == 0 && scale.deviation == 1) return scaled;
-  for (double& label : scaled) label = (label - scale.mean) / scale.deviation;
-  return scaled;
-}
-
-void to_probabilities(Buffer<double>& logits) {
-  constexpr std::size_t kVectorsWorthAThread = 4096;
-  const std::size_t count = logits.size();
-  logits.resize(kernels::padded(count), 0.0);
-  Partition(logits.size() / kernels::kLanes, kVectorsWorthAThread)
-      .run([&](std::size_t, std::size_t begin, std::size_t end) {
-        kernels::sigmoid(logits.data() + begin * kernels::kLanes, (end - begin) * kernels::kLanes);
-      });
-  logits.resize(count);
-}
-
-double logit(double probability) {
-  // About the nearest that a double comes to 1, so that the log odds stay finite.
-  constexpr double kLeastChance = 1e-15;
-  const double chance = std::clamp(probability, kLeastChance, 1 - kLeastChance);
-  return std::log(chance / (1 - chance));
 }
 
 }  // namespace evenhand

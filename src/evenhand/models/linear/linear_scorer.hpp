@@ -2,8 +2,8 @@
 
 #include "evenhand/models/linear/encoder.hpp"
 #include "evenhand/models/linear/newton.hpp"
+#include "evenhand/models/link.hpp"
 #include "evenhand/models/scorer.hpp"
-#include "evenhand/stats/quantiles.hpp"
 
 namespace evenhand {
 
@@ -29,13 +29,5 @@ class LinearScorer : public Scorer {
 
 /// For the remedies that work on coefficients. Null for any other scorer.
 const LinearScorer* as_linear(const Scorer* scorer);
-
-/// The scale on which labels are trained: none for classes.
-Moments label_scale(Task task, Values labels, Values weights);
-Buffer<double> standardize(Values labels, const Moments& scale);
-
-/// Replaces each logit by its probability.
-void to_probabilities(Buffer<double>& logits);
-double logit(double probability);
 
 }  // namespace evenhand

@@ -6,7 +6,8 @@
 
 #include "evenhand/base/parallel.hpp"
 #include "evenhand/base/sort.hpp"
-#include "evenhand/models/linear/linear_scorer.hpp"
+#include "evenhand/models/linear/newton.hpp"
+#include "evenhand/models/link.hpp"
 
 namespace evenhand {
 namespace {

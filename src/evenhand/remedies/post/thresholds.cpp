@@ -161,8 +161,7 @@ std::optional<std::vector<double>> certified_thresholds(const Prepared& prepared
   for (const ScoreCurve* guide : prepared.problem.guides)
     best.add(guide->counts(guide->cheapest(costs)));
   const double base_rate = counts.rate(kBaseRate);
-  const double constant =
-      std::min(costs.false_negative * base_rate, costs.false_positive * (1 - base_rate));
+  const double constant = price_without_model(1, base_rate, costs);
   const bool useful = !is_nearly_constant(counts.rate(kSelectionRate), base_rate) &&
                       keeps_lead(costs.per_person(counts), costs.per_person(best), constant);
   return useful ? thresholds : std::nullopt;

@@ -61,7 +61,7 @@ Trial judge_trial(Validated& result, const Evaluator& evaluator, const Candidate
 // Of the useful settings, the most accurate that is surely within the limits. If none is, noise
 // fills the leeway, and the safest is the one that aims most tightly or else comes closest.
 std::size_t best_trial(const Method& method, const std::vector<Trial>& trials) {
-  const bool aims = method.meets_all_limits != nullptr;
+  const bool aims = method.meets_a_bound();
   return std::ranges::min(all_rows(trials.size()), {}, [&](std::size_t at) {
     const Trial& trial = trials[at];
     const bool is_sure = trial.standing == Compliance::surely_within;

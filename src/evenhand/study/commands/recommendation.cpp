@@ -131,7 +131,7 @@ class Adviser {
     return std::ranges::min(remedies, {}, [&](std::size_t at) {
       const Trial& trial = candidates_[at].chosen;
       const bool is_sure = trial.standing == Compliance::surely_within;
-      const bool aims = candidates_[at].method->meets_all_limits != nullptr;
+      const bool aims = candidates_[at].method->meets_a_bound();
       const bool is_near_limit = trial.standing == Compliance::within;
       return std::tuple(!is_sure, !is_sure && !aims, trial.standing,
                         is_near_limit ? trial.share_of_limits : trial.error);
