@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(evenhand VERSION 0.1.0 LANGUAGES CXX)
+project(evenhand VERSION 0.1.0 LANGUAGES C CXX)
 
 option(EVENHAND_TESTS "Build the tests" OFF)
 option(EVENHAND_PYTHON "Build the Python package" OFF)
@@ -27,6 +27,7 @@ if(EVENHAND_WERROR)
 endif()
 
 include(Dependencies)
+add_subdirectory(cmake/lightgbm)
 add_subdirectory(src)
 add_subdirectory(bench)
 if(EVENHAND_PYTHON)

@@ -36,7 +36,8 @@ void time_fits(const std::vector<std::string>& words) {
   const Job job{command, resolve_options(command, options, supplied), supplied};
   const Method& method = *named_methods(command, options, supplied)[0];
   RunLog log;
-  const StudyData data = prepare_study(job, log, {&method});
+  const StudyData data =
+      prepare_study(job, log, {&method}, learners_to_try(job.command, job.options, job.supplied));
 
   double encoding = kInfinity;
   double baseline = kInfinity;

@@ -133,9 +133,29 @@ def python_owners(files: set[Path]) -> dict[Path, Project]:
     return owners
 
 
+def source_owners(files: set[Path]) -> dict[Path, Project]:
+    """For the files of an unpacked source distribution, with the libraries that it has taken in."""
+    projects: dict[Path, Project] = {}
+    owners = {}
+    for path in files:
+        folder = next((each for each in path.parents if (each / "PKG-INFO").is_file()), None)
+        if folder is None or ROOT.is_relative_to(folder):
+            continue
+        if folder not in projects:
+            name, _, version = folder.name.rpartition("-")
+            source = f"the source distribution of {name} {version}"
+            notices = {each for each in folder.rglob("*") if NOTICE_NAME.fullmatch(each.name)}
+            projects[folder] = Project(name, version, source, notices)
+        owners[path] = projects[folder]
+        # Eigen comes without the text that its headers cite.
+        if "Mozilla" in read(path):
+            projects[folder].notices.add(COMMON_LICENCES / "MPL-2.0")
+    return owners
+
+
 def find_projects(bundled: dict[Path, str], compiled: set[Path]) -> list[Project]:
     files = compiled | bundled.keys()
-    owners = debian_owners(files) | python_owners(files)
+    owners = debian_owners(files) | python_owners(files) | source_owners(files)
     faults = [f"{path} belongs to no Debian or Python package" for path in files - owners.keys()]
     for path, project in owners.items():
         if path in bundled:

@@ -14,6 +14,11 @@ set_source_files_properties(evenhand/base/kernels.cpp PROPERTIES SKIP_UNITY_BUIL
 set_source_files_properties(evenhand/base/version.cpp PROPERTIES
   COMPILE_DEFINITIONS EVENHAND_VERSION="${PROJECT_VERSION}")
 
+target_sources(evenhand PRIVATE $<TARGET_OBJECTS:evenhand_lightgbm>)
+set_source_files_properties(evenhand/models/trees/tree_grower.cpp PROPERTIES
+  COMPILE_DEFINITIONS "${EVENHAND_LIGHTGBM_NAMES}"
+  COMPILE_OPTIONS "-isystem${EVENHAND_LIGHTGBM_HEADERS}")
+
 include(ReportAssets)
 
 target_compile_features(evenhand PUBLIC cxx_std_20)

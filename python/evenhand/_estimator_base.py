@@ -62,6 +62,8 @@ class FairEstimator(BaseEstimator):  # type: ignore[misc]
     effect: str | None = None
     protect: Values | None = None
     unknown: Values | None = None
+    learner: str | None = None
+    monotone: Values | None = None
     l2: float | str | None = None
     scale: str | None = None
     seed: int | None = None

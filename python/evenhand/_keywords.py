@@ -83,8 +83,10 @@ class _Training(_Judging, total=False):
     test: Data | None
     time: Name | None
     folds: float | None
+    learner: Value | None
     l2: float | str | None
     scale: Value | None
+    monotone: Values | None
     oversample_group: Value | None
     oversample_label: Value | None
     oversample_by: float | None

@@ -5,6 +5,7 @@ import threading
 
 import numpy as np
 import pytest
+from ensembles import FEATURES, shaped
 from lightgbm import LGBMClassifier
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
@@ -92,3 +93,15 @@ def test_converged_says_what_happened_to_it(loans):
         cut_short = evenhand.fit(loans, estimator=LogisticRegression(max_iter=1), **FIT)
     assert cut_short["model"]["converged"] is False
     assert "stopped before it converged" in repr(pickle.loads(pickle.dumps(cut_short)))
+
+
+def test_the_estimators_take_our_own_trees_beside_another_lightgbm():
+    table = shaped("crossed")
+    x, new = table[FEATURES], shaped("crossed", seed=1)
+    LGBMClassifier(n_estimators=2, verbose=-1).fit(x[["x", "z"]], table.y)
+    model = evenhand.FairClassifier(learner="trees", monotone={"x": "up"}, method="constrained")
+    model.fit(x, table.y, sensitive_features=table.g)
+    assert pickle.loads(pickle.dumps(model)).score(new[FEATURES], new.y) > 0.77
+    assert not hasattr(model, "coef_")
+    real = evenhand.FairRegressor(learner="auto").fit(x, table.real)
+    assert real.score(new[FEATURES], new.real) > 0.9

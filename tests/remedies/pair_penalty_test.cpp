@@ -73,6 +73,17 @@ void expect_double_loop(std::string_view kind, Task task, bool separate, int see
   const double found = dot(coefficients, pair_penalty(kind, paired, separate).times(coefficients));
   EXPECT_NEAR(found, expected, 1e-9 * expected + 1e-12)
       << kind << " seed " << seed << " separate " << separate;
+
+  // As a function of the scores themselves, its gradient leads back to the coefficients' own.
+  if (separate) return;
+  const Design column = Design::of_column({scores.begin(), scores.end()});
+  const Buffer<double> by_row =
+      pair_penalty_times(kind, {task, column, labels, weights, groups, paired.group_count}, scores);
+  const Vector by_coefficient = pair_penalty(kind, paired, false).times(coefficients);
+  Vector chained(coefficients.size());
+  for (std::size_t row = 0; row < rows.size(); ++row) add_scaled(chained, by_row[row], rows[row]);
+  for (std::size_t at = 0; at < chained.size(); ++at)
+    EXPECT_NEAR(chained[at], by_coefficient[at], 1e-9) << kind << " seed " << seed;
 }
 
 TEST(PairPenalty, EqualsThePlainDoubleLoop) {

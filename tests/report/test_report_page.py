@@ -121,3 +121,15 @@ def test_forty_groups_fit_a_phone(browser, tmp_path):
     with opened(browser, path, width=375) as page:
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
         assert len(rows_after(page, "Rates by g")) == 41
+
+
+def test_an_additive_model_has_a_curve_for_a_number_and_a_table_for_each_feature(browser, tmp_path):
+    table = cohort({"women": 1500, "men": 900})
+    table[HOSTILE] = table.y.where(table.z > 0.8, table.site)
+    options = BINARY | {"feature": ["x", HOSTILE], "learner": "additive"}
+    path, _ = write(tmp_path, table, "fit", "html", **options)
+    with opened(browser, path) as page:
+        expect(page.locator("figure.steps figcaption")).to_have_text(["x"])
+        assert page.locator("figure.steps .mark-line path").bounding_box()["height"] > 100
+        tables = page.locator("summary", has_text="adds").all_text_contents()
+        assert sorted(tables) == [f"What {HOSTILE} adds", "What x adds"]

@@ -12,13 +12,13 @@ from program import PROGRAM, WITH_TOYS, result, run
 from tables import choices_of, groups_of, listed_methods, people, predictions, save
 
 
-def settings(method, group="a"):
+def settings(method, group="a", learner=None):
     """Each way of running the method that takes a path of its own."""
     return {
         "class-weight": [{"class_weight": "1=2"}],
         "group-weight": [{"group_weight": f"{group}=3"}],
         "flip": [{"flip_group": group, "flip_column": "z", "flip_quantile": 0.3}],
-        "convex": [{}, {"penalty": "individual", "separate": True}],
+        "convex": [{}, {"penalty": "individual", "separate": learner is None}],
         "thresholds": [{}, {"criterion": "equalized_odds", "randomize": True}],
     }.get(method, [{}])
 
@@ -42,7 +42,7 @@ class Case:
     def options(self, group="a"):
         roles = {"label": "y", "group": "g", "id": "id", "ignore": "real"}
         chosen = {"program": self.program, "learner": self.learner, "method": self.method}
-        return roles | chosen | settings(self.method, group)[self.way]
+        return roles | chosen | settings(self.method, group, self.learner)[self.way]
 
     def fit(self, folder, table, group="a", name="model", **more):
         model = folder / f"{name}.json"
@@ -68,7 +68,7 @@ def all_cases():
     """The toys are run through the program that has them, and all else through the real one."""
     real = listed_methods()
     runs = [(PROGRAM if m in real else WITH_TOYS, None, m) for m in choices_of("method", WITH_TOYS)]
-    for learner in choices_of("learner", WITH_TOYS)[1:]:
+    for learner in choices_of("learner", WITH_TOYS)[1:-1]:  # between the default and auto
         runs += [(WITH_TOYS, learner, method) for method in methods_that_apply(learner)]
     return [Case(*each, way) for each in runs for way in range(len(settings(each[2])))]
 
@@ -80,6 +80,7 @@ every_case = pytest.mark.parametrize("case", CASES, ids=str)
 def test_the_table_is_all_there():
     assert len(listed_methods()) >= 11
     assert {"default-blend-0", "bins-blend-0", "bins-thresholds-1"} <= set(map(str, CASES))
+    assert {"additive-convex-1", "trees-constrained-0"} <= set(map(str, CASES))
 
 
 @every_case
@@ -177,17 +178,30 @@ def test_a_prediction_does_not_depend_on_the_batch(tmp_path, case):
         assert apart.to_dict("list") == together.iloc[rows].to_dict("list")
 
 
+def take_trees(saved):
+    """Takes the lists of trees out of a model file's JSON, however deep its scorers lie."""
+    if isinstance(saved, list):
+        return [take_trees(each) for each in saved]
+    if isinstance(saved, dict):
+        return [saved.pop("trees", []), *map(take_trees, saved.values())]
+    return []
+
+
 @every_case
 def test_a_model_file_does_not_grow_with_the_rows(tmp_path, case):
     def numbers(json_value):
         inside = json_value.values() if isinstance(json_value, dict) else json_value
         return sum(map(numbers, inside)) if isinstance(json_value, dict | list) else 1
 
-    small, large = (
-        numbers(json.loads(case.fit(tmp_path, cohort(rows))[1].read_text()))
-        for rows in (6000, 30_000)
-    )
+    def sizes(rows):
+        model = json.loads(case.fit(tmp_path, cohort(rows))[1].read_text())
+        trees = take_trees(model)
+        return numbers(model), numbers(trees)
+
+    (small, few_trees), (large, more_trees) = sizes(6000), sizes(30_000)
     assert large <= 1.1 * small
+    # More rows bear more trees before they overfit, but far from five times as many.
+    assert more_trees <= 2 * few_trees
 
 
 @every_case

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from program import refusal, result
-from tables import listed_methods, predictions
+from tables import choices_of, listed_methods, predictions
 
 FOLDER = Path(__file__).parent / "models"
 COHORT = FOLDER / "cohort.csv"
@@ -23,11 +23,13 @@ def test_a_stored_model_predicts_as_it_did(model):
     assert result("audit", COHORT, model=model)["drift"]["training_people"] == 420
 
 
-def test_every_method_is_stored_in_the_current_format(tmp_path):
+def test_every_method_and_learner_is_stored_in_the_current_format(tmp_path):
     result("fit", COHORT, label="y", feature="x", output=tmp_path / "new.json")
     current = json.loads((tmp_path / "new.json").read_text())["format_version"]
     stored = [json.loads(path.read_text()) for path in FOLDER.glob(f"format-{current}/*.json")]
     assert {model["settings"]["method"][0] for model in stored} == set(listed_methods())
+    kinds = {model["scorer"]["kind"] for model in stored if "scorer" in model}
+    assert kinds >= set(choices_of("learner")) - {"auto"}
 
 
 @pytest.mark.parametrize(

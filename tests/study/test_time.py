@@ -56,7 +56,7 @@ def test_the_latest_rows_are_held_out(tmp_path, form):
 def test_each_block_is_judged_by_a_model_of_those_before(tmp_path, times, test_size):
     table = history(times)
     path = save(tmp_path, table)
-    found = result("compare", path, test_size=test_size, **ROLES)
+    found = result("compare", path, test_size=test_size, learner="linear", **ROLES)
     block = table.t // 2
     expected = sum(counts_of(table[block < n], table[block == n]) for n in range(1, 6))
     assert found["candidates"][0]["validation"]["overall"]["counts"] == expected.to_dict()

@@ -57,6 +57,7 @@ KINDS = {
     "classes": ("audit", CLASSES),
     "fit": ("fit", {**TRAINED, "method": "thresholds"}),
     "fit-separate": ("fit", {**REAL, "feature": "x", "method": "convex", "separate": True}),
+    "fit-additive": ("fit", {**TRAINED, "feature": ["x", "z", "g"], "learner": "additive"}),
     "fit-bare": ("fit", {**TRAINED, "group": None, "test_size": 0}),
     "frontier": ("frontier", {**TRAINED, "points": 5, "folds": 3}),
     "frontier-bounds": ("frontier", {**TRAINED, "method": "thresholds", "test_size": 0}),

@@ -74,6 +74,13 @@ Rows rows_where(std::size_t count, const Predicate& keep) {
   return rows;
 }
 
+/// Those of the first `count` rows that are not among `rows`.
+inline Rows other_rows(const Rows& rows, std::size_t count) {
+  std::vector<bool> among(count);
+  for (const auto row : rows) among[row] = true;
+  return rows_where(count, [&](std::size_t row) { return !among[row]; });
+}
+
 /// The selected entries. An empty buffer stands for an absent column, and stays empty.
 template <class Container>
 Buffer<typename Container::value_type> take(const Container& values, const Rows& rows) {

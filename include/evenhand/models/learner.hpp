@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "evenhand/base/option.hpp"
+#include "evenhand/data/privacy.hpp"
 #include "evenhand/models/scorer.hpp"
 
 namespace evenhand {
@@ -21,6 +22,16 @@ struct TrainingSet {
   const OwnOptions& options;
   /// A scorer that this learner fitted to similar rows, as a starting point; may be null.
   const Scorer* start = nullptr;
+
+  // The rest is given to a learner that `boosts`.
+
+  /// Whose the rows are. The last `invented` are nobody's.
+  Privacy privacy;
+  std::size_t invented = 0;
+  /// If there is no `start`: for each fold, the rows that it holds out.
+  std::span<const Rows> folds;
+
+  std::size_t real_rows() const { return features.rows() - invented; }
 };
 
 /// What the rest of the library may assume of a learner. The defaults are safe for any.
@@ -35,6 +46,10 @@ struct LearnerTraits {
   bool encodes = false;
   /// Its scorers can go into a model file.
   bool saves = false;
+  /// A fit is costly, so it is shared. Without a `start`, its scorer is the mean of one for each
+  /// fold, and those serve cross-validation too. With one, it only adds to it, and takes labels
+  /// between 0 and 1.
+  bool boosts = false;
 };
 
 class Learner {
@@ -63,7 +78,7 @@ class Learner {
   }
 };
 
-/// The learners that have a name. The first is the default.
+/// The learners that have a name, from the simplest on.
 std::span<const std::shared_ptr<const Learner>> learners();
 
 /// Adds a row to that table. Call it before anything else in the library.

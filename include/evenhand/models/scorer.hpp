@@ -7,6 +7,7 @@
 
 #include "evenhand/base/json.hpp"
 #include "evenhand/data/roles.hpp"
+#include "evenhand/models/feature_effect.hpp"
 #include "evenhand/models/feature_table.hpp"
 
 namespace evenhand {
@@ -47,6 +48,12 @@ struct ScorerSummary {
   std::vector<Coefficients> group_coefficients;
   /// What the model's shift adds to the raw score of each of its groups.
   std::vector<double> group_offsets;
+
+  /// For a model of trees: their number, and its features from the most important on.
+  std::optional<std::size_t> trees;
+  std::vector<FeatureEffect> features;
+  /// If those have steps: the mean raw score, to which they are added.
+  double intercept = kMissing;
 };
 
 class Scorer;
@@ -77,6 +84,9 @@ class Scorer {
   virtual std::optional<Matrix> contributions(const FeatureTable& /*table*/) const { return {}; }
 
   virtual ScorerSummary describe(const ScorerContext& /*model*/) const { return {}; }
+
+  /// For a learner that `boosts`: the part of it that has not seen this fold's rows.
+  virtual std::shared_ptr<const Scorer> of_fold(std::size_t /*fold*/) const { return nullptr; }
 
   /// Whether it reads `FeatureTable::groups`, and whether it reads `given_scores`.
   virtual bool reads_groups() const { return false; }

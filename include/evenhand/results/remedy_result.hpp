@@ -1,5 +1,6 @@
 #pragma once
 
+#include "evenhand/models/feature_effect.hpp"
 #include "evenhand/results/figure.hpp"
 
 /// What a result says of a method, of the model that it fitted, and of what that model changes.
@@ -26,6 +27,8 @@ struct MethodResult {
   /// "pre", "in" or "post"; empty for the baseline.
   std::string stage;
   std::string summary;
+  /// As in `StudyResult`.
+  std::string learner;
   OptionValues options;
   bool needs_group = false;
   /// The words of the command that fits it.
@@ -93,6 +96,11 @@ struct ModelResult {
   Named<double> coefficients;
   Named<Named<double>> group_coefficients;
   std::vector<Offset> group_offsets;
+
+  /// As in `ScorerSummary`.
+  std::optional<std::size_t> trees;
+  std::vector<FeatureEffect> features;
+  double intercept = kNoFigure;
 };
 
 /// What a remedy changes from the baseline, for the same people.
@@ -113,7 +121,7 @@ struct ChangeResult {
     Named<double> gaps;
   };
 
-  /// "test" or "training".
+  /// "test", "training" or "validation".
   std::string rows;
   /// The rise in the squared error for a real label, and otherwise in accuracy.
   std::optional<Figure> squared_error;

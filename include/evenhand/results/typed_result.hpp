@@ -165,6 +165,15 @@ struct FeatureLeftOut {
   Reason reason = Reason::identifier;
 };
 
+/// How a learner does in cross-validation, with no remedy.
+struct LearnerResult {
+  std::string learner;
+  /// By the study's objective.
+  Figure score;
+  /// In that objective, from the chosen learner.
+  ChangeResult change;
+};
+
 /// What the commands that train have in common.
 struct StudyResult {
   SplitResult split;
@@ -181,6 +190,8 @@ struct StudyResult {
   std::vector<FeatureLeftOut> features_left_out;
   /// Features that predict the label so well alone that they may have been recorded after it.
   std::vector<std::string> strong_features;
+  /// If the learner was chosen, all that were tried, from the simplest on.
+  std::vector<LearnerResult> learners;
 };
 
 /// What it takes to repeat a run.

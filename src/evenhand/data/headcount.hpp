@@ -4,17 +4,9 @@
 #include <vector>
 
 #include "evenhand/data/cohort.hpp"
+#include "evenhand/data/privacy.hpp"
 
 namespace evenhand {
-
-/// The fewest people on whom a figure of a model may rest, and who they are.
-struct Privacy {
-  double min_cell = 0;
-  /// Each selected row's person; empty unless some have several rows.
-  Codes persons;
-  /// The people that each selected row stands for; empty if that is one.
-  Values people;
-};
 
 /// Counts people until there are enough.
 class Headcount {

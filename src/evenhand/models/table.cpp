@@ -1,5 +1,6 @@
 #include "evenhand/models/learner.hpp"
 #include "evenhand/models/linear/linear_learner.hpp"
+#include "evenhand/models/trees/tree_learner.hpp"
 
 namespace evenhand {
 
@@ -8,6 +9,8 @@ namespace {
 std::vector<std::shared_ptr<const Learner>>& learner_table() {
   static std::vector<std::shared_ptr<const Learner>> table = {
       linear_learner(),
+      additive_learner(),
+      trees_learner(),
   };
   return table;
 }

@@ -27,7 +27,7 @@ struct Pricing {
   /// The options that leave `alpha` times the unfairness of the method's unbounded optimum.
   MethodOptions (*at_share)(Training&, MethodOptions, double alpha) = nullptr;
   /// Whether it has a price under these options. Null stands for always.
-  bool (*applies)(const MethodOptions&) = nullptr;
+  bool (*applies)(const Dataset&, const MethodOptions&) = nullptr;
 };
 
 /// What a method cannot do without.
@@ -80,9 +80,15 @@ struct Method {
   bool invents_people = false;
   /// Whether it sees to a certificate and a floor itself; see `BoundOptions`.
   bool meets_demands = false;
+  /// Where the learner is left to `compare`, such a method is tried on the linear one.
+  bool best_when_linear = false;
 
   bool is_baseline() const { return stage.empty(); }
   bool meets_a_bound() const { return meets_all_limits != nullptr; }
+  bool has_price(const Dataset& dataset, const MethodOptions& settings) const {
+    return pricing.objective != nullptr &&
+           (pricing.applies == nullptr || pricing.applies(dataset, settings));
+  }
   /// Null unless it is one of its own.
   const OwnOption* find_option(std::string_view option) const;
 };
@@ -92,7 +98,7 @@ std::span<const Method> methods();
 const Method& find_method(std::string_view name);
 const Method& baseline_method();
 /// What `frontier` traces unless it is told otherwise.
-const Method& usual_frontier_method(const Learner& learner);
+const Method& usual_frontier_method(const Learner& learner, Task task);
 
 /// Adds a row to the table of methods. Call it before anything else in the library.
 void add_method(Method method);

@@ -45,7 +45,8 @@ void add_method(Method method) { method_table().push_back(std::move(method)); }
 
 const Method& baseline_method() { return methods().front(); }
 
-const Method& usual_frontier_method(const Learner& learner) {
+const Method& usual_frontier_method(const Learner& learner, Task task) {
+  if (learner.traits().boosts) return find_method(task == Task::binary ? "constrained" : "convex");
   return find_method(&learner == linear_learner().get() ? "convex" : "thresholds");
 }
 

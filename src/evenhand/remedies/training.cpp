@@ -1,6 +1,7 @@
 #include "evenhand/remedies/training.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/parallel.hpp"
@@ -12,19 +13,6 @@
 namespace evenhand {
 
 namespace {
-
-struct BaselineFit {
-  using Key = OwnOptions;
-
-  BaselineFit(Training& training, const OwnOptions& learner_options)
-      : scorer(training.learn(training.features(), training.labels(), training.weights(),
-                              learner_options)) {}
-
-  std::shared_ptr<const Scorer> scorer;
-  /// Each is filled in when it is first asked for.
-  Buffer<double> scores;
-  std::vector<ScoreCurve> curves;
-};
 
 // One half means nothing to given scores that are not probabilities. They are cut where errors
 // cost least.
@@ -46,30 +34,13 @@ struct GivenScoresCut {
   std::optional<double> threshold;
 };
 
-struct KeptFolds {
-  /// Their number, and the seed.
-  using Key = std::pair<int, std::uint32_t>;
-
-  KeptFolds(Training& training, const Key& key) {
-    for (const Split& split : training.make_splits(key.first, key.second))
-      folds.push_back(training.make_fold(split));
-  }
-
-  std::deque<Fold> folds;
-};
-
 struct CrossFit {
   using Key = MethodOptions;
 
   CrossFit(Training& training, const MethodOptions& options) : scores(training.size()) {
     std::deque<Fold>& folds = training.shuffled_folds(options);
     parallel_for(
-        folds.size(),
-        [&](std::size_t at) {
-          Fold& fold = folds[at];
-          const Buffer<double> held = fold.held_out.score(fold.training.baseline(options));
-          for (std::size_t i = 0; i < held.size(); ++i) scores[fold.positions[i]] = held[i];
-        },
+        folds.size(), [&](std::size_t at) { folds[at].score_baseline(options, scores); },
         training.dataset().traits().thread_safe);
   }
 
@@ -114,6 +85,68 @@ void require_two_outcomes(const Dataset& dataset, Values labels) {
 }
 
 }  // namespace
+
+struct Training::BaselineFit {
+  using Key = MethodOptions;
+
+  BaselineFit(Training& training, const MethodOptions& options) {
+    if (training.inherited_) {
+      scorer = training.inherited_->baseline;
+      return;
+    }
+    const FeatureTable features = training.features();
+    TrainingSet rows{training.dataset().task, features,        training.labels(),
+                     training.weights(),      options.learner, training.latest_baseline()};
+    std::vector<Rows> held_out;
+    if (training.dataset().traits().boosts) {
+      for (Split& split : training.make_splits(options.folds, options.seed))
+        held_out.push_back(std::move(split.test));
+      rows.start = nullptr;
+      rows.privacy = training.privacy();
+      rows.folds = held_out;
+    }
+    scorer = training.dataset().learner->fit(rows);
+  }
+
+  std::shared_ptr<const Scorer> scorer;
+  /// Each is filled in when it is first asked for.
+  Buffer<double> scores;
+  std::vector<ScoreCurve> curves;
+};
+
+struct Training::KeptFolds {
+  using Key = MethodOptions;
+
+  KeptFolds(Training& training, const MethodOptions& options) {
+    for (const Split& split : training.make_splits(options.folds, options.seed))
+      folds.push_back(training.make_fold(split));
+    if (training.dataset().traits().boosts && !training.inherited_) hand_down(training, options);
+  }
+
+  // A fold's own cross-fitting would take as many fits again. It gets the scores of the other
+  // folds' models instead. Those have seen its held-out rows, but only a few thresholds or prices
+  // are fitted to the scores.
+  void hand_down(Training& training, const MethodOptions& options) {
+    const Scorer& whole = *training.baseline_fit(options).scorer;
+    Buffer<double> scores(training.size());
+    parallel_for(folds.size(), [&](std::size_t at) {
+      Fold& fold = folds[at];
+      fold.training.schema_ = training.schema();
+      fold.training.inherited_ = {whole.of_fold(at)};
+      fold.score_baseline(options, scores);
+    });
+    for (Fold& fold : folds)
+      fold.training.inherited_->cross_fitted_scores =
+          take(scores, other_rows(fold.positions, scores.size()));
+  }
+
+  std::deque<Fold> folds;
+};
+
+void Fold::score_baseline(const MethodOptions& options, Buffer<double>& scores) {
+  const Buffer<double> held = held_out.score(training.baseline(learning_options(options)));
+  for (std::size_t i = 0; i < held.size(); ++i) scores[positions[i]] = held[i];
+}
 
 std::vector<Split> forward_splits(const Dataset& dataset, const Rows& rows, std::size_t count) {
   std::vector<Split> splits =
@@ -193,29 +226,54 @@ Model Training::blank_model(const MethodOptions& options) {
   return model;
 }
 
-void Training::train(Model& model, Values weights, const MethodOptions& options) {
-  model.scorer = learn(subset_.features_for(model), labels(), weights, options.learner);
+void Training::train(Model& model, Values new_weights, const MethodOptions& options) {
+  Buffer<double> targets(labels().begin(), labels().end());
+  if (dataset_->traits().boosts) {
+    // More trees on the same labels would fit their noise. So as much of the old weights as the new
+    // ones hold throughout is given the baseline's own scores as its labels.
+    double least = kInfinity;
+    const auto factor = [&](std::size_t row) { return new_weights[row] / or_one(weights(), row); };
+    const Rows weighed = rows_where(size(), [&](auto row) { return new_weights[row] > 0; });
+    for (const auto row : weighed) least = std::min(least, factor(row));
+    const Buffer<double>& scores = baseline_scores(options);
+    for (const auto row : weighed)
+      targets[row] = std::lerp(targets[row], scores[row], least / factor(row));
+  }
+  model.scorer = learn(subset_.features_for(model), targets, new_weights, options);
+}
+
+TrainingSet Training::training_set(const FeatureTable& features, Values labels, Values weights,
+                                   const MethodOptions& options) {
+  TrainingSet rows{dataset_->task, features, labels, weights, options.learner, latest_baseline()};
+  if (!dataset_->traits().boosts) return rows;
+  rows.start = baseline_fit(options).scorer.get();
+  rows.privacy = privacy();
+  rows.invented = features.rows() - size();
+  return rows;
 }
 
 std::shared_ptr<const Scorer> Training::learn(const FeatureTable& features, Values labels,
-                                              Values weights,
-                                              const OwnOptions& learner_options) const {
-  return dataset_->learner->fit(
-      {dataset_->task, features, labels, weights, learner_options, latest_baseline()});
+                                              Values weights, const MethodOptions& options) {
+  return dataset_->learner->fit(training_set(features, labels, weights, options));
+}
+
+Training::BaselineFit& Training::baseline_fit(const MethodOptions& options) {
+  if (dataset_->traits().boosts && !inherited_)
+    return shared_state<BaselineFit>(learning_options(options));
+  return shared_state<BaselineFit>({.learner = options.learner});
 }
 
 Model Training::baseline(const MethodOptions& options) {
   Model model = blank_model(options);
-  model.scorer = latest_baseline_ = shared_state<BaselineFit>(options.learner).scorer;
+  model.scorer = latest_baseline_ = baseline_fit(options).scorer;
   limit_false_positives(model, options);
   return model;
 }
 
 const Buffer<double>& Training::cross_fitted_scores(const MethodOptions& options) {
   if (!dataset_->traits().trains) return baseline_scores(options);
-  return shared_state<CrossFit>(
-             {.seed = options.seed, .folds = options.folds, .learner = options.learner})
-      .scores;
+  if (inherited_) return inherited_->cross_fitted_scores;
+  return shared_state<CrossFit>(learning_options(options)).scores;
 }
 
 void Training::limit_false_positives(Model& model, const MethodOptions& options) {
@@ -230,7 +288,7 @@ void Training::limit_false_positives(Model& model, const MethodOptions& options)
 }
 
 const Buffer<double>& Training::baseline_scores(const MethodOptions& options) {
-  BaselineFit& fit = shared_state<BaselineFit>(options.learner);
+  BaselineFit& fit = baseline_fit(options);
   if (fit.scores.empty()) {
     latest_baseline_ = fit.scorer;
     fit.scores = fit.scorer->score(features());
@@ -239,7 +297,7 @@ const Buffer<double>& Training::baseline_scores(const MethodOptions& options) {
 }
 
 const std::vector<ScoreCurve>& Training::baseline_curves(const MethodOptions& options) {
-  BaselineFit& fit = shared_state<BaselineFit>(options.learner);
+  BaselineFit& fit = baseline_fit(options);
   if (fit.curves.empty())
     fit.curves = trace_curves(baseline_scores(options), population_, groups(), group_count());
   return fit.curves;
@@ -276,7 +334,9 @@ Rows Training::validated_positions(const MethodOptions& options) {
 }
 
 std::deque<Fold>& Training::shuffled_folds(const MethodOptions& options) {
-  return shared_state<KeptFolds>({options.folds, options.seed}).folds;
+  MethodOptions key = learning_options(options);
+  if (!dataset_->traits().boosts) key.learner = {};
+  return shared_state<KeptFolds>(key).folds;
 }
 
 }  // namespace evenhand

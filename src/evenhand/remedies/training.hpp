@@ -18,7 +18,9 @@ namespace evenhand {
 struct Dataset {
   Task task = Task::binary;
   Classes classes;
-  Cohort cohort;
+  /// Copies share it, since they differ only in their learner.
+  std::shared_ptr<Cohort> shared_cohort = std::make_shared<Cohort>();
+  Cohort& cohort = *shared_cohort;
   /// The groups that remedies act on; everybody is one group if there are none.
   Grouping grouping;
   /// If a remedy must hold for each of several columns, their groups; `grouping` is then their
@@ -40,6 +42,11 @@ struct Dataset {
 
 /// At most `count` folds of `rows` that run forward in time. Each trains on more than one outcome.
 std::vector<Split> forward_splits(const Dataset& dataset, const Rows& rows, std::size_t count);
+
+/// Of the options, all that the baseline's scorer and its folds may depend on.
+inline MethodOptions learning_options(const MethodOptions& options) {
+  return {.seed = options.seed, .folds = options.folds, .learner = options.learner};
+}
 
 struct Fold;
 
@@ -86,9 +93,12 @@ class Training {
 
   /// Fits the scorer of `model` to these rows under other weights.
   void train(Model& model, Values weights, const MethodOptions& options);
-  /// Fits the learner to any rows.
+  /// Fits the learner to these rows in any form, followed by any that are invented.
   std::shared_ptr<const Scorer> learn(const FeatureTable& features, Values labels, Values weights,
-                                      const OwnOptions& learner_options) const;
+                                      const MethodOptions& options);
+  /// What `learn` gives the learner.
+  TrainingSet training_set(const FeatureTable& features, Values labels, Values weights,
+                           const MethodOptions& options);
 
   /// The model with no remedy, fitted once for each setting of the learner, and its scores on
   /// these rows.
@@ -133,11 +143,22 @@ class Training {
   }
 
  private:
+  struct BaselineFit;
+  struct KeptFolds;
+  /// What a fold takes over from the rows that it was cut from, where the learner `boosts`.
+  struct Inherited {
+    std::shared_ptr<const Scorer> baseline;
+    Buffer<double> cross_fitted_scores;
+  };
+
+  BaselineFit& baseline_fit(const MethodOptions& options);
+
   const Dataset* dataset_;
   Subset subset_;
   Population population_;
   std::shared_ptr<const Schema> schema_;
   std::shared_ptr<const Scorer> latest_baseline_;
+  std::optional<Inherited> inherited_;
   std::vector<bool> small_;
   KeptStates shared_states_;
   KeptStates method_states_;
@@ -148,6 +169,9 @@ struct Fold {
   Subset held_out;
   /// Where the held-out rows stand among the rows that were split.
   Rows positions;
+
+  /// Writes the baseline's scores of the held-out rows at those positions.
+  void score_baseline(const MethodOptions& options, Buffer<double>& scores);
 };
 
 }  // namespace evenhand

@@ -58,9 +58,7 @@ MethodOptions with_learner_tuned(const Method& method, Training& training, Metho
   if (method.held_out_objective != nullptr) {
     options.learner = best_setting(training, options, method.held_out_objective);
   } else {
-    const MethodOptions plain{
-        .seed = options.seed, .folds = options.folds, .learner = options.learner};
-    options.learner = training.shared_state<BaselineTuning>(plain).best;
+    options.learner = training.shared_state<BaselineTuning>(learning_options(options)).best;
   }
   return options;
 }

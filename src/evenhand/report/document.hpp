@@ -91,7 +91,8 @@ struct Chart {
     Ranged y;
   };
   /// "intervals": a panel for each series and a row for each name. "curves": lines in the unit
-  /// square. "path": lines along a strength. "frontier": named points that can be chosen.
+  /// square. "path": lines along a strength. "frontier": named points that can be chosen. "steps":
+  /// a line that is level between its points.
   std::string kind;
   std::string title;
   Axis x;

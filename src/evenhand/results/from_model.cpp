@@ -58,6 +58,9 @@ ModelResult model_result(const Model& model, const Roles& roles) {
   }
   for (std::size_t group = 0; group < scorer.group_offsets.size(); ++group)
     result.group_offsets.push_back({id_of(model.groups[group]), scorer.group_offsets[group]});
+  result.trees = scorer.trees;
+  result.features = std::move(scorer.features);
+  result.intercept = scorer.intercept;
   return result;
 }
 

@@ -9,6 +9,7 @@ void fields(auto& io, Is<MethodResult> auto& method) {
   io("method", method.method);
   io("stage", method.stage);
   io("summary", method.summary);
+  io("learner", method.learner);
   io("options", method.options);
   io("needs_group", method.needs_group);
   io("command_line", method.command_line);
@@ -52,6 +53,19 @@ void fields(auto& io, Is<ModelResult::Offset> auto& group) {
   io("offset", group.offset);
 }
 
+void fields(auto& io, Is<FeatureEffect::Step> auto& step) {
+  io("level", step.level, kIfAny);
+  io("from", step.from, kIfAny);
+  io("effect", step.effect);
+}
+
+void fields(auto& io, Is<FeatureEffect> auto& feature) {
+  io("feature", feature.feature);
+  io("importance", feature.importance);
+  io("steps", feature.steps, kIfAny);
+  io("if_missing", feature.if_missing, kIfAny);
+}
+
 // One key holds a set of coefficients, a set for each group, or null.
 inline void coefficient_fields(Writer& io, const ModelResult& model) {
   io("coefficients", model.coefficients, kIfAny);
@@ -83,6 +97,9 @@ void fields(auto& io, Is<ModelResult> auto& model) {
   io("main_terms", model.main_terms, kIfAny);
   coefficient_fields(io, model);
   io("group_offsets", model.group_offsets, kIfAny);
+  io("trees", model.trees, kIfAny);
+  io("features", model.features, kIfAny);
+  io("intercept", model.intercept, kIfAny);
 }
 
 void fields(auto& io, Is<ChangeResult::Group> auto& group) {

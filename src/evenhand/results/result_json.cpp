@@ -151,6 +151,12 @@ void fields(auto& io, Is<FeatureLeftOut> auto& left_out) {
   io("reason", left_out.reason);
 }
 
+void fields(auto& io, Is<LearnerResult> auto& learner) {
+  io("learner", learner.learner);
+  io("score", learner.score);
+  io("change", learner.change);
+}
+
 void fields(auto& io, Is<RunResult> auto& run) {
   io("version", run.version);
   io("data", run.data);
@@ -169,6 +175,7 @@ void fields(auto& io, Is<TypedResult> auto& result) {
     io("features_left_out", result.study->features_left_out);
     io("strong_features", result.study->strong_features);
     io("learner", result.study->learner);
+    io("learners", result.study->learners, kIfAny);
     io("remedy_grouping", result.study->remedy_grouping);
     io("required_groupings", result.study->required_groupings);
     io("objective", result.study->objective);

@@ -13,8 +13,8 @@ namespace evenhand {
 
 namespace {
 
-// The options of a `fit` that gives this model. Those of other methods are left out.
-Options options_to_fit(const Job& job, const MethodOptions& fitted) {
+// The options of a `fit` that gives this model. Those of other methods and learners are left out.
+Options options_to_fit(const Job& job, const StudyData& data, const MethodOptions& fitted) {
   Options options = job.options;
   options.methods = {fitted.method};
   options.method = fitted;
@@ -22,6 +22,12 @@ Options options_to_fit(const Job& job, const MethodOptions& fitted) {
   options.method.own = {};
   for (const OwnOption& own : find_method(fitted.method).options) {
     for (const auto& value : own.get(fitted.own)) own.set(options.method.own, value);
+  }
+  const Learner& learner = *data.dataset.learner;
+  options.learner = &learner == learners().front().get() ? "" : learner.name();
+  options.method.learner = {};
+  for (const OwnOption& own : learner.options()) {
+    for (const auto& value : own.get(fitted.learner)) own.set(options.method.learner, value);
   }
   return options;
 }
@@ -60,7 +66,7 @@ Settings stored_settings(const Job& job, const StudyData& data, const MethodOpti
     }
   }
   Settings settings;
-  for (const auto& [name, value] : option_values(names, options_to_fit(job, options)))
+  for (const auto& [name, value] : option_values(names, options_to_fit(job, data, options)))
     settings[name] = value.texts;
   return settings;
 }
@@ -99,13 +105,13 @@ std::shared_ptr<const SavedModel> with_profile(SavedModel saved, Evaluator& eval
 }  // namespace
 
 OptionValues fitted_options(const Job& job, const StudyData& data, const MethodOptions& options) {
-  return option_values(fitted_names(data, options), options_to_fit(job, options));
+  return option_values(fitted_names(data, options), options_to_fit(job, data, options));
 }
 
 MethodResult method_result(const Job& job, const StudyData& data, const Model& model,
                            const MethodOptions& options) {
   const Method& method = find_method(options.method);
-  Options to_fit = options_to_fit(job, options);
+  Options to_fit = options_to_fit(job, data, options);
   // Only a comparison that is blind to groups leaves these out by itself.
   for (const auto& [column, reason] : data.features_left_out) {
     if (reason == FeatureLeftOut::Reason::protected_trait) to_fit.roles.ignore.push_back(column);
@@ -113,6 +119,7 @@ MethodResult method_result(const Job& job, const StudyData& data, const Model& m
   return {.method = std::string(method.name),
           .stage = std::string(method.stage),
           .summary = std::string(method.summary),
+          .learner = data.learner_name(),
           .options = fitted_options(job, data, options),
           .needs_group = model.reads_group(job.roles().groups),
           .command_line = command_line(Command::fit, to_fit)};

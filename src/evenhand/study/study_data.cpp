@@ -128,7 +128,7 @@ Split choose_split(const Job& job, const Dataset& dataset, std::size_t first_hel
 
 // Fills in the cohort, its people, classes and features, and the split. Returns all its people.
 Population read_and_split(const Job& job, RunLog& log, const std::vector<const Method*>& named,
-                          StudyData& data) {
+                          const Learners& allowed, StudyData& data) {
   const Options& options = job.options;
   Dataset& dataset = data.dataset;
   const bool trains = dataset.traits().trains;
@@ -150,7 +150,7 @@ Population read_and_split(const Job& job, RunLog& log, const std::vector<const M
   std::size_t first_held = gathered.first_source_rows;
   note_shared_ids(log, dataset.people, first_held);
   const bool is_table_of_counts = dataset.people.empty() && !cohort.row_weights.people.empty();
-  if (is_table_of_counts && holds_rows_out(job, *dataset.learner, named))
+  if (is_table_of_counts && (allowed.size() > 1 || holds_rows_out(job, *dataset.learner, named)))
     first_held = split_by_person(log, cohort, first_held);
   if (!time.empty()) dataset.times = rank_times(cohort.input(time));
   data.split = choose_split(job, dataset, first_held);
@@ -249,20 +249,24 @@ bool StudyData::judges_scores() const {
   return std::ranges::count(criteria_of(options), Criterion::Basis::scores, &Criterion::basis) > 0;
 }
 
+std::string StudyData::learner_name() const {
+  if (!dataset.traits().trains) return "none";
+  return dataset.learner->name().empty() ? "own" : std::string(dataset.learner->name());
+}
+
 StudyResult StudyData::result() const {
-  std::string learner(dataset.learner->name());
-  if (learner.empty()) learner = dataset.traits().trains ? "own" : "none";
   return {{train.rows, test.rows, time},
           dataset.features,
           remedy_grouping,
-          learner,
+          learner_name(),
           required_groupings,
           objective,
           features_left_out,
           strong_features};
 }
 
-StudyData prepare_study(const Job& job, RunLog& log, const std::vector<const Method*>& named) {
+StudyData prepare_study(const Job& job, RunLog& log, const std::vector<const Method*>& named,
+                        const Learners& allowed) {
   const Roles& roles = job.roles();
   StudyData data{.criterion = &find_criterion(job.options.method.criterion),
                  .options = job.options.method,
@@ -274,8 +278,14 @@ StudyData prepare_study(const Job& job, RunLog& log, const std::vector<const Met
   dataset.task = roles.task;
   dataset.min_cell = job.options.min_cell;
   dataset.lower_is_positive = roles.lower_is_positive;
-  dataset.learner = chosen_learner(job.options, job.supplied);
-  Population everybody = read_and_split(job, log, named, data);
+  dataset.learner = allowed.front();
+  Population everybody = read_and_split(job, log, named, allowed, data);
+  // Half of so many rows trains a model nearly as well as all, so one split serves, both ways.
+  constexpr std::size_t kPlentifulRows = 100'000;
+  const bool boosts =
+      std::ranges::any_of(allowed, [](auto& each) { return each->traits().boosts; });
+  if (boosts && data.split.train.size() >= kPlentifulRows && !job.options.given.contains("folds"))
+    data.options.folds = 2;
   choose_remedy_grouping(roles, everybody, data);
   for (const Method* method : named) {
     if (const Obstacle why = obstacle_to(*method, dataset, data.options_for(*method)))

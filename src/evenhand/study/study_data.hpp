@@ -3,6 +3,7 @@
 #include "evenhand/metrics/audit.hpp"
 #include "evenhand/remedies/method.hpp"
 #include "evenhand/study/job.hpp"
+#include "evenhand/study/options/resolve.hpp"
 
 namespace evenhand {
 
@@ -41,10 +42,14 @@ struct StudyData {
   const Population& validated() const { return later_train ? *later_train : train; }
 
   MethodOptions options_for(const Method& method) const;
+  /// "own" for a learner that has no name, and "none" for given scores.
+  std::string learner_name() const;
   StudyResult result() const;
 };
 
-/// `named` are the methods that the user asked for; each must apply.
-StudyData prepare_study(const Job& job, RunLog& log, const std::vector<const Method*>& named);
+/// With the first of the learners, and fit for any of them. `named` are the methods that the user
+/// asked for; each must apply.
+StudyData prepare_study(const Job& job, RunLog& log, const std::vector<const Method*>& named,
+                        const Learners& allowed);
 
 }  // namespace evenhand

@@ -26,18 +26,19 @@ void withhold_levels(std::span<double> coefficients, double& intercept, Codes le
 
 // If too few differ from the median, everybody is scored as having it.
 void withhold_number(double& coefficient, double& intercept, const Buffer<double>& values,
-                     const Privacy& privacy) {
+                     const Privacy& privacy, bool in_any_case) {
   Buffer<double> sorted = values;
   const auto middle = sorted.begin() + sorted.size() / 2;
   std::ranges::nth_element(sorted, middle);
-  if (too_few_where(privacy, values.size(), [&](auto row) { return values[row] != *middle; }))
+  if (in_any_case ||
+      too_few_where(privacy, values.size(), [&](auto row) { return values[row] != *middle; }))
     intercept += *middle * std::exchange(coefficient, 0);
 }
 
 }  // namespace
 
 std::shared_ptr<const Scorer> without_thin_terms(LinearScorer scorer, const FeatureTable& table,
-                                                 const Privacy& privacy) {
+                                                 const Privacy& privacy, const Rows& barred) {
   Vector& all = scorer.blocks[0];
   for (std::size_t at = 0; at < table.features().size(); ++at) {
     const Feature& feature = table.features()[at];
@@ -54,8 +55,8 @@ std::shared_ptr<const Scorer> without_thin_terms(LinearScorer scorer, const Feat
       values[row] = ((std::isnan(values[row]) ? feature.median : values[row]) - feature.center) /
                     feature.scale;
     }
-    withhold_number(own[0], all.back(), values, privacy);
-    if (own.size() > 1) withhold_number(own[1], all.back(), missing, privacy);
+    withhold_number(own[0], all.back(), values, privacy, std::ranges::count(barred, at) > 0);
+    if (own.size() > 1) withhold_number(own[1], all.back(), missing, privacy, false);
   }
   return std::make_shared<const LinearScorer>(std::move(scorer));
 }

@@ -8,6 +8,7 @@
 #include "evenhand/metrics/roc.hpp"
 #include "evenhand/models/linear/linear_learner.hpp"
 #include "evenhand/models/linear/thin_terms.hpp"
+#include "evenhand/models/trees/tree_learner.hpp"
 #include "evenhand/remedies/demands.hpp"
 #include "evenhand/stats/quantiles.hpp"
 
@@ -28,13 +29,16 @@ std::optional<std::size_t> opposite_of(const Demands& demands, std::size_t at) {
 // For each segment that needs one, a logistic model of being in its group, given its outcome.
 // `positions` are those of the rows of `part` among the rows of `demands`.
 Memberships fit_memberships(const Demands& demands, Training& part, const Rows& positions,
-                            bool exact) {
+                            const MethodOptions& given) {
   // A rule would count on whatever noise these models hold, so they are held back more than usual.
   // The best rule on the training rows should do just that.
-  const double ridge = exact ? 0.1 : 3;
+  const double ridge = bound_options(given).exact ? 0.1 : 3;
   OwnOptions options;
   options.edit<LinearOptions>().l2 =
       ridge * total_weight(part.weights(), part.size()) / part.people();
+  // A bar that moved with a monotone feature could turn a decision the wrong way.
+  const std::vector<int> directions = monotone_directions(given.learner, *part.schema());
+  const Rows barred = rows_where(directions.size(), [&](auto at) { return directions[at] != 0; });
   Memberships scorers(demands.segments().size());
   for (const Among among : {Among::everybody, Among::positives, Among::negatives}) {
     const Rows own = rows_where(
@@ -56,7 +60,7 @@ Memberships fit_memberships(const Demands& demands, Training& part, const Rows& 
           {Task::binary, features, members, rows.row_weights().weight, options});
       // A fold's models lose these terms too, so that the rule is fitted to what it will get.
       scorers[at] = without_thin_terms(*as_linear(scorers[at].get()), features,
-                                       {everybody.min_cell, persons, people});
+                                       {everybody.min_cell, persons, people}, barred);
     }
   }
   return scorers;
@@ -75,7 +79,7 @@ struct BlindModels {
     calibration = calibration_of(training, scores);
     for (const double score : scores) chances.push_back(calibration.chance(score));
 
-    memberships = fit_memberships(demands, training, all_rows(training.size()), exact);
+    memberships = fit_memberships(demands, training, all_rows(training.size()), options);
     members = Matrix(training.size(), memberships.size());
     if (exact) {
       fill_members(memberships, training.features(), all_rows(training.size()));
@@ -83,10 +87,8 @@ struct BlindModels {
       std::deque<Fold>& folds = training.shuffled_folds(options);
       parallel_for(folds.size(), [&](std::size_t at) {
         Fold& fold = folds[at];
-        std::vector<bool> held(training.size());
-        for (const auto row : fold.positions) held[row] = true;
-        const Rows others = rows_where(held.size(), [&](auto row) { return !held[row]; });
-        fill_members(fit_memberships(demands, fold.training, others, false),
+        const Rows others = other_rows(fold.positions, training.size());
+        fill_members(fit_memberships(demands, fold.training, others, options),
                      fold.held_out.features_for({.schema = fold.training.schema()}),
                      fold.positions);
       });

@@ -3,7 +3,9 @@
 #include "evenhand/base/declare_option.hpp"
 #include "evenhand/models/held_out.hpp"
 #include "evenhand/models/linear/linear_learner.hpp"
+#include "evenhand/remedies/in/boosted_path.hpp"
 #include "evenhand/remedies/in/convex_path.hpp"
+#include "evenhand/remedies/in/lambda_steps.hpp"
 #include "evenhand/remedies/in/pair_penalty.hpp"
 #include "evenhand/remedies/tuning.hpp"
 
@@ -35,6 +37,13 @@ ConvexPath& convex_path(Training& training, const MethodOptions& options) {
       {own.penalty, own.separate, options.learner.get<LinearOptions>().scale});
 }
 
+BoostedPath& boosted_path(Training& training, const MethodOptions& options) {
+  return training.method_state<BoostedPath>(
+      {options.own.get<ConvexOptions>().penalty, learning_options(options)});
+}
+
+bool is_boosted(const Dataset& dataset) { return dataset.traits().boosts; }
+
 // The options at lambda 0, with the L2 strength that is best there.
 MethodOptions without_penalty(Training& training, MethodOptions options) {
   set_lambda(training, options, 0);
@@ -43,21 +52,27 @@ MethodOptions without_penalty(Training& training, MethodOptions options) {
 
 Model fit_convex(Training& training, const MethodOptions& options) {
   Model model = training.blank_model(options);
-  model.scorer = convex_path(training, options)
-                     .scorer_at(l2_of(options), options.own.get<ConvexOptions>().lambda());
+  const double lambda = options.own.get<ConvexOptions>().lambda();
+  if (is_boosted(training.dataset())) {
+    model.scorer = boosted_path(training, options).scorer_at(lambda);
+  } else {
+    model.scorer = convex_path(training, options).scorer_at(l2_of(options), lambda);
+  }
   return model;
 }
 
 std::vector<double> place_lambdas(Training& training, const MethodOptions& options,
                                   std::size_t count) {
+  if (is_boosted(training.dataset())) return boosted_path(training, options).spread_lambdas(count);
   const double l2 = l2_of(without_penalty(training, options));
   return convex_path(training, options).spread_lambdas(l2, count);
 }
 
 std::vector<MethodOptions> convex_variants(Training& training, const MethodOptions& options) {
-  constexpr std::size_t kLambdasTried = 10;
+  // Each lambda takes trees of its own, where a linear fit starts from the last.
+  const std::size_t tried = is_boosted(training.dataset()) ? 4 : 10;
   if (!options.own.get<ConvexOptions>().lambdas.empty()) return {options};
-  std::vector<double> lambdas = place_lambdas(training, options, kLambdasTried + 1);
+  std::vector<double> lambdas = place_lambdas(training, options, tried + 1);
   // The first is 0, which is the baseline.
   if (lambdas.size() > 1) lambdas.erase(lambdas.begin());
   std::vector<MethodOptions> variants;
@@ -99,8 +114,10 @@ double penalized_held_out_loss(Fold& fold, const MethodOptions& options) {
 }
 
 Obstacle convex_obstacle(const Dataset& dataset, const MethodOptions& options) {
-  if (dataset.learner != linear_learner())
-    return phrase("it works only with logistic and linear regression");
+  if (dataset.learner != linear_learner() && !is_boosted(dataset))
+    return phrase("it works only with Evenhand's own learners");
+  if (is_boosted(dataset) && options.own.get<ConvexOptions>().separate)
+    return phrase("{@separate} needs {@learner} linear");
   if (dataset.task == Task::regression && options.own.get<ConvexOptions>().penalty == "hybrid")
     return phrase("{@penalty} hybrid needs a binary label; use group or individual");
   return std::nullopt;
@@ -125,7 +142,7 @@ Method convex_method() {
                       own_option(
                           "lambda", "X", &ConvexOptions::lambdas,
                           "convex: the penalty's strength; 1 unless tuned. frontier takes several.",
-                          {0, ConvexPath::kLargestLambda}),
+                          {0, kLargestLambda}),
                       own_option("separate", "", &ConvexOptions::separate,
                                  "convex: one model for each group.")},
           .fit = fit_convex,
@@ -133,9 +150,14 @@ Method convex_method() {
           .fill_defaults = choose_penalty,
           .variants = convex_variants,
           .strength = {"lambda", set_lambda, place_lambdas},
-          .pricing = {convex_objective, convex_at_share},
+          .pricing = {convex_objective, convex_at_share,
+                      // Boosting stops short of the optimum, of which a price would speak.
+                      [](const Dataset& dataset, const MethodOptions& /*options*/) {
+                        return !is_boosted(dataset);
+                      }},
           .held_out_objective = penalized_held_out_loss,
-          .held_out_penalty = held_out_penalty};
+          .held_out_penalty = held_out_penalty,
+          .best_when_linear = true};
 }
 
 }  // namespace evenhand

@@ -1,15 +1,12 @@
 #include "evenhand/remedies/in/convex_path.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "evenhand/base/error.hpp"
-#include "evenhand/base/text.hpp"
 #include "evenhand/models/linear/linear_learner.hpp"
+#include "evenhand/remedies/in/lambda_steps.hpp"
 #include "evenhand/remedies/in/pair_penalty.hpp"
-#include "evenhand/remedies/method.hpp"
 #include "evenhand/stats/roots.hpp"
 
 namespace evenhand {
@@ -77,9 +74,8 @@ std::shared_ptr<const Scorer> ConvexPath::scorer_at(double l2, double lambda) {
 }
 
 double ConvexPath::tightness(double l2, double lambda) {
-  constexpr double kNotQuiteZero = 1e-300;
   const double first = at(l2, 0).summary.penalty;
-  return std::sqrt(first / std::max(kNotQuiteZero, at(l2, lambda).summary.penalty));
+  return tightness_of(first, at(l2, lambda).summary.penalty);
 }
 
 double ConvexPath::first_slope(double l2) {
@@ -90,24 +86,8 @@ double ConvexPath::first_slope(double l2) {
 }
 
 std::vector<double> ConvexPath::spread_lambdas(double l2, std::size_t count) {
-  // Enough that a lambda still differs from the last when both have three digits.
-  constexpr double kLeastGrowth = 1.05;
-  double slope = first_slope(l2);
-  if (!(slope > 0)) return evenly_spaced(0, 1, count);
-  std::vector<double> lambdas = {0};
-  double last_tightness = 1;
-  for (const double left : evenly_spaced(1, 0.01, count)) {
-    if (left == 1) continue;
-    const double last = lambdas.back();
-    const double aimed = std::max(last + (1 / left - last_tightness) / slope, kLeastGrowth * last);
-    const double lambda = *plain_number(fmt::format("{:.3g}", aimed));
-    if (!(lambda <= kLargestLambda)) break;
-    const double reached = tightness(l2, lambda);
-    if (reached > last_tightness) slope = (reached - last_tightness) / (lambda - last);
-    last_tightness = reached;
-    lambdas.push_back(lambda);
-  }
-  return lambdas;
+  return lambdas_in_even_steps(count, first_slope(l2),
+                               [&](double lambda) { return tightness(l2, lambda); });
 }
 
 double ConvexPath::lambda_for_share(double l2, double alpha) {

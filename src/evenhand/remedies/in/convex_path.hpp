@@ -21,16 +21,11 @@ class ConvexPath {
     bool operator==(const Key&) const = default;
   };
 
-  /// Past this the loss is lost in the rounding of the penalty.
-  static constexpr double kLargestLambda = 1e9;
-
   ConvexPath(Training& training, const Key& key);
 
   std::shared_ptr<const Scorer> scorer_at(double l2, double lambda);
 
-  /// `count` lambdas from 0 that bring the root of the penalty down in even steps, to a hundredth.
-  /// That root is a gap in the score's own units, so they lie where the curve bends, whatever the
-  /// scale of lambda.
+  /// See `lambdas_in_even_steps`.
   std::vector<double> spread_lambdas(double l2, std::size_t count);
 
   /// The lambda that leaves `alpha` times the penalty of lambda 0.
@@ -40,8 +35,7 @@ class ConvexPath {
   Newton make_solver(Training& training, const Key& key);
   const Solution& at(double l2, double lambda);
 
-  /// sqrt(f(0) / f(lambda)). For one squared difference and a quadratic loss it is exactly linear
-  /// in lambda, and otherwise nearly, so secants find their way along it in a step or two.
+  /// See `tightness_of`.
   double tightness(double l2, double lambda);
   /// The derivative of `tightness` at lambda 0; 0 if there is no penalty to speak of.
   double first_slope(double l2);

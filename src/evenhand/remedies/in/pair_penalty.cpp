@@ -100,23 +100,7 @@ class PenaltyBuilder {
 
   // Σ d·(s_i - s_j)² expands into squares, which weight each row alone, less twice the products.
   void add_individual() {
-    Vector all_shares(nodes_.count());
-    for (const auto group : present_) {
-      for (std::size_t node = 0; node < nodes_.count(); ++node)
-        all_shares[node] += share(group, node);
-    }
-    Matrix others(nodes_.count(), rows_.group_count);
-    for (const auto group : present_) {
-      for (std::size_t node = 0; node < nodes_.count(); ++node)
-        others.column(group)[node] = all_shares[node] - share(group, node);
-    }
-    Buffer<double> weights(rows_.labels.size());
-    for_each_row(weights.size(), [&](std::size_t row) {
-      std::array<double, kWindow> values;
-      const std::size_t first = nodes_.spread(row, share_of(row), values.data());
-      weights[row] = dot(Values(values).first(nodes_.width()),
-                         others.column(rows_.groups[row]).subspan(first));
-    });
+    const Buffer<double> weights = row_sums(others_means(columns_ - 1));
     if (separate_) {
       const std::vector<Rows> members =
           rows_by_code(all_rows(weights.size()), rows_.groups, rows_.group_count);
@@ -148,18 +132,39 @@ class PenaltyBuilder {
       Matrix differences(matrix_.size(), by_label ? 2 * at : at);
       for (std::size_t before = 0; before < at; ++before) {
         const std::size_t other = present_[before];
-        for (std::size_t node = 0; node < nodes_.count(); ++node) {
-          const double mine = share(one, node);
-          const double theirs = share(other, node);
-          if (mine == 0 || theirs == 0) continue;
-          const std::span<double> difference =
-              differences.column(by_label ? 2 * before + node : before);
-          add_mean(difference, by_label ? 1 / mine : theirs, one, node);
-          add_mean(difference, by_label ? -1 / theirs : -mine, other, node);
-        }
+        for_each_term(one, other, by_label, [&](const Term& term) {
+          add_mean(differences.column(by_label ? 2 * before + term.node : before), term.factor,
+                   term.group, term.node);
+        });
       }
       matrix_.add_products(differences, differences, scale());
     }
+  }
+
+  // The next two are the halved gradients of those penalties, for a design of one column.
+  Buffer<double> individual_times(Values scores) const {
+    Buffer<double> product = row_sums(others_means(1));
+    const Buffer<double> cross = row_sums(others_means(0));
+    for (std::size_t row = 0; row < product.size(); ++row)
+      product[row] = scale() * (product[row] * scores[row] - cross[row]);
+    return product;
+  }
+
+  Buffer<double> squared_differences_times(bool by_label) const {
+    Matrix pulls(nodes_.count(), rows_.group_count);
+    for (std::size_t at = 1; at < present_.size(); ++at) {
+      for (const auto other : std::span(present_).first(at)) {
+        std::array<double, 2> differences{};
+        for_each_term(present_[at], other, by_label, [&](const Term& term) {
+          differences[by_label ? term.node : 0] += term.factor * mean(term.group, term.node)[0];
+        });
+        for_each_term(present_[at], other, by_label, [&](const Term& term) {
+          pulls.column(term.group)[term.node] +=
+              scale() * term.factor * differences[by_label ? term.node : 0];
+        });
+      }
+    }
+    return row_sums(pulls);
   }
 
   Symmetric finish() {
@@ -169,6 +174,48 @@ class PenaltyBuilder {
   }
 
  private:
+  /// A difference between two groups is a sum of factors times their means at the nodes.
+  struct Term {
+    std::size_t group;
+    std::size_t node;
+    double factor;
+  };
+
+  template <class Visit>
+  void for_each_term(std::size_t one, std::size_t other, bool by_label, const Visit& visit) const {
+    for (std::size_t node = 0; node < nodes_.count(); ++node) {
+      const double mine = share(one, node);
+      const double theirs = share(other, node);
+      if (mine == 0 || theirs == 0) continue;
+      visit({one, node, by_label ? 1 / mine : theirs});
+      visit({other, node, by_label ? -1 / theirs : -mine});
+    }
+  }
+
+  /// For each group and node, the sum of the other groups' means of one column.
+  Matrix others_means(std::size_t column) const {
+    Matrix others(nodes_.count(), rows_.group_count);
+    for (std::size_t node = 0; node < nodes_.count(); ++node) {
+      double all = 0;
+      for (const auto group : present_) all += mean(group, node)[column];
+      for (const auto group : present_)
+        others.column(group)[node] = all - mean(group, node)[column];
+    }
+    return others;
+  }
+
+  /// For each row, its share of its group times the sum of its φ times its group's entries.
+  Buffer<double> row_sums(const Matrix& by_node_and_group) const {
+    Buffer<double> sums(rows_.labels.size());
+    for_each_row(sums.size(), [&](std::size_t row) {
+      std::array<double, kWindow> values;
+      const std::size_t first = nodes_.spread(row, share_of(row), values.data());
+      sums[row] = dot(Values(values).first(nodes_.width()),
+                      by_node_and_group.column(rows_.groups[row]).subspan(first));
+    });
+    return sums;
+  }
+
   double share_of(std::size_t row) const {
     return or_one(rows_.weights, row) / sizes_[rows_.groups[row]];
   }
@@ -202,6 +249,12 @@ Symmetric pair_penalty(std::string_view kind, const PairedRows& rows, bool separ
     builder.add_squared_differences(kind == "hybrid");
   }
   return builder.finish();
+}
+
+Buffer<double> pair_penalty_times(std::string_view kind, const PairedRows& rows, Values scores) {
+  const PenaltyBuilder builder(rows, false);
+  if (kind == "individual") return builder.individual_times(scores);
+  return builder.squared_differences_times(kind == "hybrid");
 }
 
 }  // namespace evenhand

@@ -24,4 +24,8 @@ struct PairedRows {
 /// of groups that have rows. With `separate`, w holds each group's coefficients in turn.
 Symmetric pair_penalty(std::string_view kind, const PairedRows& rows, bool separate);
 
+/// For rows whose design is the one column `scores`: Ms, where s'Ms is that penalty of any scores
+/// s.
+Buffer<double> pair_penalty_times(std::string_view kind, const PairedRows& rows, Values scores);
+
 }  // namespace evenhand

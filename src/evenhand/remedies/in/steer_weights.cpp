@@ -47,7 +47,7 @@ std::shared_ptr<const Scorer> fit_to_costs(Training& training, const Vector& pri
     weights[row] = or_one(training.weights(), row) * std::max(std::abs(cost), kLeastWeight);
   }
   if (moments(labels, {}).deviation == 0) return nullptr;
-  return training.learn(training.features(), labels, weights, options.learner);
+  return training.learn(training.features(), labels, weights, options);
 }
 
 }  // namespace

@@ -321,7 +321,7 @@ Method thresholds_method() {
        .obstacle = thresholds_obstacle,
        // A certified rule is not the best under its bound, and so has no price.
        .pricing = {.applies =
-                       [](const MethodOptions& options) {
+                       [](const Dataset& /*dataset*/, const MethodOptions& options) {
                          return !bound_options(options).certify;
                        }},
        .meets_all_limits = takes_joint_thresholds,

@@ -110,7 +110,7 @@ Model fit_oversample(Training& training, const MethodOptions& options) {
               Random(options.seed, "oversample noise", inputs.size()));
   }
   model.scorer = training.learn({model.schema, std::move(inputs)},
-                                take(training.labels(), positions), weights, options.learner);
+                                take(training.labels(), positions), weights, options);
   return model;
 }
 

@@ -111,10 +111,16 @@ Model fit_repair(Training& training, const MethodOptions& options) {
     }
   }
   std::vector<Column> inputs = training.subset().repaired_inputs(model);
-  model.schema = learn_schema(inputs, training.dataset().features, all_rows(training.size()),
-                              training.population().row_weights, training.privacy());
+  std::vector<Feature> features = model.schema->features();
+  parallel_for(features.size(), [&](std::size_t at) {
+    if (!features[at].numeric) return;
+    features[at] = learn_feature(*std::ranges::find(inputs, features[at].name, &Column::name),
+                                 all_rows(training.size()), training.population().row_weights,
+                                 training.privacy());
+  });
+  model.schema = std::make_shared<const Schema>(std::move(features));
   model.scorer = training.learn({model.schema, std::move(inputs)}, training.labels(),
-                                training.weights(), options.learner);
+                                training.weights(), options);
   return model;
 }
 

@@ -133,6 +133,14 @@ function pathSpec(chart, rows, width) {
   ]);
 }
 
+function stepsSpec(chart, rows, width) {
+  const axes = { x: position("x", chart.x, { zero: false, nice: false }), y: position("y", chart.y, { zero: true }) };
+  return fitted(width, 230, [
+    { data: { values: [{ y: 0 }] }, mark: { type: "rule", color: "#b9c2cc" }, encoding: { y: field("y") } },
+    { data: { values: rows }, mark: { type: "line", interpolate: "step-after", color: COLOURS[0] }, encoding: axes },
+  ]);
+}
+
 // Gives each label the nearest place around its point that covers no point and no other label.
 // One that has no such place is left to the tooltip and the buttons.
 function placeLabels(rows, labelled, width, height) {
@@ -204,7 +212,7 @@ function frontierSpec(chart, all, fullWidth) {
   return { width, height, params: [{ name: "chosen", value: -1 }], layer };
 }
 
-const SPECS = { intervals: intervalsSpec, curves: curvesSpec, path: pathSpec, frontier: frontierSpec };
+const SPECS = { intervals: intervalsSpec, curves: curvesSpec, path: pathSpec, steps: stepsSpec, frontier: frontierSpec };
 
 function legendFor(chart) {
   const legend = make("div", { className: "legend" });

@@ -85,6 +85,7 @@ class ComparePage {
     add_objective(out_, words_, "Method", named_audits());
     add_costs();
     add_skipped();
+    add_learners(out_, words_);
     add_required_gaps(out_, words_, "Method", named_audits());
     for (const std::size_t grouping : words_.asked.required_groupings) add_other_criteria(grouping);
     if (words_.full) {
@@ -162,6 +163,10 @@ class ComparePage {
                  finding.paragraphs};
     if (remedy_->needs_group) finding.title += ", which needs each person's group";
     if (remedy_->change.levels_down) finding.title += "; it levels down";
+    if (const std::string& usual = result_.candidates[0].learner; remedy_->learner != usual) {
+      finding.paragraphs[0] += fmt::format(" It is {}, where the baseline is {}.",
+                                           learner_phrase(remedy_->learner), learner_phrase(usual));
+    }
     if (const std::string bar = adjustment_text(remedy_->model); !bar.empty())
       finding.paragraphs[0] += " " + bar;
     for (auto& text : cost_sentences(words_, against_baseline(*remedy_)))
@@ -280,6 +285,10 @@ class ComparePage {
                  {"Gain / lose"},
                  {"Needs the group", false},
                  {"Caution", false}}};
+    const bool learners_differ = std::ranges::any_of(result_.candidates, [&](const auto& each) {
+      return each.learner != result_.candidates[0].learner;
+    });
+    if (learners_differ) table.columns.push_back({"Learner", false});
     if (words_.full) table.columns.push_back({"Setting", false});
     for (const CandidateResult& candidate : result_.candidates) {
       const bool is_remedy = !candidate.is_baseline();
@@ -292,6 +301,7 @@ class ComparePage {
            is_remedy ? gain_and_loss_cell(candidate.change) : TableCell(),
            {candidate.needs_group ? "yes" : "no"},
            {join(cautions, ", "), "", cautions.empty() ? Tone::plain : Tone::unsure}});
+      if (learners_differ) table.rows.back().push_back({candidate.learner});
       if (words_.full) table.rows.back().push_back({setting_text(candidate)});
     }
     out_.emplace_back(Heading{"Their cost against the baseline", true});
@@ -360,10 +370,11 @@ class ComparePage {
       if (priced) add_tuning_path(out_, words_, candidate);
     }
     add_groupings(out_, words_, baseline_, "without a remedy: ");
-    if (remedy_ == nullptr) return;
-    add_groupings(out_, words_, shown_audit(*remedy_), "with " + remedy_->method + ": ");
+    if (remedy_ != nullptr)
+      add_groupings(out_, words_, shown_audit(*remedy_), "with " + remedy_->method + ": ");
+    if (!result_.recommendation.method) return;
     out_.emplace_back(Heading{"The chosen model"});
-    add_model(out_, words_, remedy_->model);
+    add_model(out_, words_, (remedy_ != nullptr ? *remedy_ : result_.candidates[0]).model);
   }
 
   Blocks& out_;

@@ -18,6 +18,8 @@ void add_features(Blocks& out, const Wording& words) {
   };
   if (!study.features.empty()) {
     std::string text = "Features: " + list(study.features) + ".";
+    if (study.learner == "additive" || study.learner == "trees")
+      text = fmt::format("Learner: {}. {}", learner_phrase(study.learner), text);
     std::vector<std::string> left_out;
     for (const auto& [column, reason] : study.features_left_out)
       left_out.push_back(fmt::format("{} ({})", column, kReasons[static_cast<int>(reason)]));

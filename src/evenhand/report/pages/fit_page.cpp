@@ -62,6 +62,7 @@ void add_page(Blocks& out, const Wording& words, const FitResult& result) {
   audits.push_back({{method}, &shown});
   add_objective(out, words, "Model", audits);
   add_required_gaps(out, words, "Model", audits);
+  add_learners(out, words);
   if (remedy && !remedy->change.groups.empty()) {
     out.emplace_back(Heading{"Who gains and who loses against the baseline"});
     add_gains_and_losses(out, words, *remedy);

@@ -54,6 +54,7 @@ class FrontierPage {
         fmt::format("a model of {} with {} at {}, on {} rows", words_.asked.label, result_.method,
                     counted(points_.size(), "strength", "strengths"), words_.shown_rows()));
     add_features(out_, words_);
+    add_learners(out_, words_);
     if (words_.full) add_choices();
     out_.emplace_back(
         Heading{fmt::format("{} and {} against {}", capitalised(words_.quality_name()),

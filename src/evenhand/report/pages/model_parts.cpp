@@ -119,6 +119,7 @@ void add_model(Blocks& out, const Wording& words, const ModelResult& model) {
   if (List facts = model_facts(words, model); !facts.items.empty())
     out.emplace_back(std::move(facts));
   if (!model.thresholds.empty()) out.emplace_back(cuts_table(words, model));
+  add_trees(out, words, model);
   if (model.main_terms.empty()) return;
   Table table{{{"Feature", false}, {"Coefficient"}, {"Per standard deviation"}}};
   for (const ModelResult::Term& term : model.main_terms) {
@@ -127,10 +128,9 @@ void add_model(Blocks& out, const Wording& words, const ModelResult& model) {
                           {significant(term.effect)}});
   }
   out.emplace_back(std::move(table));
-  out.emplace_back(
-      Paragraph{fmt::format("The terms that move the {} most; --json has them all.",
-                            words.regression ? "prediction" : "log odds of " + words.positive),
-                true});
+  out.emplace_back(Paragraph{
+      fmt::format("The terms that move the {} most; --json has them all.", raw_score_name(words)),
+      true});
 }
 
 }  // namespace evenhand::report

@@ -125,6 +125,17 @@ void add_model(Blocks& out, const Wording& words, const ModelResult& model);
 /// The features that were used, those that were left out and why, and any that look too good.
 void add_features(Blocks& out, const Wording& words);
 
+// learner_parts.cpp
+
+/// What a model adds up: "prediction", "log odds of yes".
+std::string raw_score_name(const Wording& words);
+/// "a linear model", "boosted trees".
+std::string learner_phrase(std::string_view learner);
+/// What each learner scored, if one was chosen.
+void add_learners(Blocks& out, const Wording& words);
+/// The features of a model of trees, and an additive model's curves.
+void add_trees(Blocks& out, const Wording& words, const ModelResult& model);
+
 // choices.cpp
 
 /// An empty chart of quality against the gap, whose series are the `Standing`s.

@@ -40,6 +40,7 @@ MethodResult Screen::show(const MethodResult& method) const {
   return {.method = method.method,
           .stage = method.stage,
           .summary = method.summary,
+          .learner = method.learner,
           .options = small_.hide_in(method.options),
           .needs_group = method.needs_group,
           .command_line = small_.hide_in(method.command_line)};
@@ -86,6 +87,15 @@ ModelResult Screen::show(const ModelResult& model) const {
     if (allows(term))
       shown.main_terms.push_back(
           {term.name, term.coefficient, term.effect, term.share, term.group});
+  }
+  shown.trees = model.trees;
+  shown.intercept = model.intercept;
+  // Each step rests on enough people, but those of a group column name groups that may be pooled.
+  for (const FeatureEffect& each : model.features) {
+    shown.features.push_back({each.feature, each.importance});
+    if (pools_any() && std::ranges::count(question_.groups, each.feature) > 0) continue;
+    shown.features.back().steps = each.steps;
+    shown.features.back().if_missing = each.if_missing;
   }
   return shown;
 }

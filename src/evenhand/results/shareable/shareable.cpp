@@ -204,6 +204,8 @@ ShareableResult make_shareable(const TypedResult& whole, int min_cell,
                    study->learner, study->required_groupings, study->objective};
     shown.study->features_left_out = study->features_left_out;
     shown.study->strong_features = study->strong_features;
+    for (const auto& [learner, score, change] : study->learners)
+      shown.study->learners.push_back({learner, score, change});
   }
   shown.notes = show_notes(whole.notes, screen);
   return shareable;

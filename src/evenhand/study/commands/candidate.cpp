@@ -120,7 +120,7 @@ Candidate tune_candidate(const Method& method, const Options& given, Evaluator& 
   const MethodOptions& options = candidate.chosen.options;
   candidate.model = fit_method(method, training, options);
   if (variants.size() > 1) candidate.trials = std::move(trials);
-  if (method.pricing.objective != nullptr && !candidate.model.promise) {
+  if (method.has_price(data.dataset, options) && !candidate.model.promise) {
     for (Trial& trial : candidate.trials)
       trial.price_of_fairness = price_of_penalty(method, training, trial.options);
   }

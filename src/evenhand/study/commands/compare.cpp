@@ -8,6 +8,7 @@
 #include "evenhand/results/from_model.hpp"
 #include "evenhand/study/commands/recommendation.hpp"
 #include "evenhand/study/fitted.hpp"
+#include "evenhand/study/learner_choice.hpp"
 #include "evenhand/study/model_file/saved_model.hpp"
 #include "evenhand/study/options/resolve.hpp"
 
@@ -25,13 +26,15 @@ void reject_group_features(const Job& job, const Dataset& dataset) {
 }
 
 // Audits every candidate on the test rows, against the first, which is the baseline.
-std::vector<CandidateResult> candidate_results(const Job& job, Evaluator& evaluator,
+std::vector<CandidateResult> candidate_results(const Job& job, const LearnerChoice& learners,
                                                const std::vector<Candidate>& candidates,
                                                std::optional<std::size_t> recommended) {
+  Evaluator& evaluator = learners.chosen().evaluator;
   const StudyData& data = evaluator.data();
   std::vector<Judged> tested;
   if (data.has_test()) {
-    for (const Candidate& each : candidates) tested.push_back({evaluator.on_test(each.model)});
+    for (const Candidate& each : candidates)
+      tested.push_back({learners.for_method(*each.method).evaluator.on_test(each.model)});
   }
   parallel_for(tested.size(), [&](std::size_t at) {
     tested[at] = evaluator.judge(data.test, std::move(tested[at].outcomes), true);
@@ -43,12 +46,13 @@ std::vector<CandidateResult> candidate_results(const Job& job, Evaluator& evalua
   std::vector<CandidateResult> results(candidates.size());
   parallel_for(candidates.size(), [&](std::size_t at) {
     const Candidate& candidate = candidates[at];
+    const StudyData& own = *learners.for_method(*candidate.method).data;
     CandidateResult& result = results[at];
-    result = {method_result(job, data, candidate.model, candidate.chosen.options),
+    result = {method_result(job, own, candidate.model, candidate.chosen.options),
               figure_of(candidate.gaps[0].widest.estimate), candidate.nearly_constant,
               model_result(candidate.model, job.roles())};
     for (const Trial& trial : candidate.trials) {
-      result.tuning.push_back({fitted_options(job, data, trial.options), trial.error,
+      result.tuning.push_back({fitted_options(job, own, trial.options), trial.error,
                                std::isfinite(trial.gap) ? trial.gap : kNoFigure,
                                trial.price_of_fairness});
     }
@@ -69,8 +73,9 @@ bool exceeds_when_held_out(const CandidateResult& candidate, const StudyData& da
          });
 }
 
-std::shared_ptr<const SavedModel> save_candidate(const Job& job, Evaluator& evaluator,
+std::shared_ptr<const SavedModel> save_candidate(const Job& job, const LearnerChoice& learners,
                                                  const Candidate& candidate) {
+  Evaluator& evaluator = learners.for_method(*candidate.method).evaluator;
   const MethodOptions& options = candidate.chosen.options;
   const Judged train = evaluator.judge(
       evaluator.data().train, evaluator.training().outcomes(candidate.model, options), true);
@@ -81,9 +86,9 @@ std::shared_ptr<const SavedModel> save_candidate(const Job& job, Evaluator& eval
 
 CommandOutput compare(const Job& job, RunLog& log) {
   const std::vector<const Method*> named = named_methods(job.command, job.options, job.supplied);
-  const auto study = std::make_shared<const StudyData>(prepare_study(job, log, named));
-  const StudyData& data = *study;
-  Evaluator evaluator(data);
+  const LearnerChoice learners(job, log, named);
+  Evaluator& evaluator = learners.chosen().evaluator;
+  const StudyData& data = evaluator.data();
   if (job.options.group_blind) reject_group_features(job, data.dataset);
 
   CompareResult result;
@@ -94,7 +99,8 @@ CommandOutput compare(const Job& job, RunLog& log) {
     report_progress("Comparing remedies",
                     static_cast<double>(&method - methods().data()) / methods().size());
     try {
-      candidates.push_back(tune_candidate(method, job.options, evaluator,
+      candidates.push_back(tune_candidate(method, job.options,
+                                          learners.for_method(method).evaluator,
                                           candidates.empty() ? nullptr : candidates.data()));
       log.note(candidates.back().model.notes);
     } catch (const Refusal& refusal) {
@@ -112,11 +118,11 @@ CommandOutput compare(const Job& job, RunLog& log) {
   result.recommendation.obstacle = advice.obstacle;
   if (advice.alternative)
     result.recommendation.alternative = candidates[*advice.alternative].method->name;
-  result.candidates = candidate_results(job, evaluator, candidates, advice.chosen);
+  result.candidates = candidate_results(job, learners, candidates, advice.chosen);
   std::shared_ptr<const SavedModel> saved;
   if (advice.chosen) {
     result.recommendation.method = candidates[*advice.chosen].method->name;
-    saved = save_candidate(job, evaluator, candidates[*advice.chosen]);
+    saved = save_candidate(job, learners, candidates[*advice.chosen]);
     if (exceeds_when_held_out(result.candidates[*advice.chosen], data)) {
       result.recommendation.held_out_exceeds = true;
       result.recommendation.confirmed = false;
@@ -130,10 +136,11 @@ CommandOutput compare(const Job& job, RunLog& log) {
                      "all the same, run fit with its {@method}.")
                  .about_nobody());
   }
-  CommandOutput output{std::move(result), data.dataset.classes, data.result(), saved};
+  CommandOutput output{std::move(result), data.dataset.classes, learners.result(), saved};
   if (!job.supplied.keep_models) return output;
   for (const Candidate& each : candidates)
-    output.models.push_back(save_model_later(job, study, each.model, each.chosen.options));
+    output.models.push_back(save_model_later(job, learners.for_method(*each.method).data,
+                                             each.model, each.chosen.options));
   if (saved) output.models[*advice.chosen] = [saved] { return saved; };
   return output;
 }

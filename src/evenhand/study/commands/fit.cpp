@@ -3,14 +3,16 @@
 #include "evenhand/remedies/tuning.hpp"
 #include "evenhand/results/from_model.hpp"
 #include "evenhand/study/fitted.hpp"
+#include "evenhand/study/learner_choice.hpp"
 #include "evenhand/study/options/resolve.hpp"
 
 namespace evenhand {
 
 CommandOutput fit(const Job& job, RunLog& log) {
   const Method& method = *named_methods(job.command, job.options, job.supplied)[0];
-  const StudyData data = prepare_study(job, log, {&method});
-  Evaluator evaluator(data);
+  const LearnerChoice learners(job, log, {&method});
+  Evaluator& evaluator = learners.chosen().evaluator;
+  const StudyData& data = evaluator.data();
   Training& training = evaluator.training();
 
   report_progress("Fitting", 0);
@@ -45,7 +47,7 @@ CommandOutput fit(const Job& job, RunLog& log) {
     result.baseline = evaluator.result(data.compared(), before, false);
     result.change = evaluator.change(data.compared(), before, data.has_test() ? test : train);
   }
-  return {std::move(result), data.dataset.classes, data.result(),
+  return {std::move(result), data.dataset.classes, learners.result(),
           save_model(job, evaluator, model, options, train.audit)};
 }
 

@@ -12,6 +12,7 @@
 #include "evenhand/study/commands/price.hpp"
 #include "evenhand/study/cross_validation.hpp"
 #include "evenhand/study/fitted.hpp"
+#include "evenhand/study/learner_choice.hpp"
 #include "evenhand/study/options/resolve.hpp"
 
 namespace evenhand {
@@ -162,9 +163,9 @@ void audit_points(std::vector<PointResult>& results, const std::vector<FrontierP
 
 CommandOutput frontier(const Job& job, RunLog& log) {
   const Method& method = *named_methods(job.command, job.options, job.supplied)[0];
-  const auto study = std::make_shared<const StudyData>(prepare_study(job, log, {&method}));
-  const StudyData& data = *study;
-  Evaluator evaluator(data);
+  const LearnerChoice learners(job, log, {&method});
+  Evaluator& evaluator = learners.chosen().evaluator;
+  const StudyData& data = evaluator.data();
   Training& training = evaluator.training();
 
   const MethodOptions plain =
@@ -195,10 +196,11 @@ CommandOutput frontier(const Job& job, RunLog& log) {
   const Judged unremedied = evaluator.judge(data.compared(), evaluator.on_compared(baseline, plain),
                                             true, evaluator.if_no_test(baseline));
   result.baseline = evaluator.result(data.compared(), unremedied, true);
-  CommandOutput output{std::move(result), data.dataset.classes, data.result()};
+  CommandOutput output{std::move(result), data.dataset.classes, learners.result()};
   if (!job.supplied.keep_models) return output;
   for (const FrontierPoint& point : points)
-    output.models.push_back(save_model_later(job, study, point.model, point.options));
+    output.models.push_back(
+        save_model_later(job, learners.chosen().data, point.model, point.options));
   return output;
 }
 

@@ -19,9 +19,7 @@ double price_ratio(double cost, double yardstick) {
 
 Prices::Prices(Evaluator& evaluator, const Method& method, std::vector<double> alphas)
     : evaluator_(evaluator), method_(method) {
-  const Pricing& pricing = method.pricing;
-  if (pricing.objective == nullptr) return;
-  if (pricing.applies != nullptr && !pricing.applies(evaluator.data().options_for(method))) return;
+  if (!method.has_price(evaluator.data().dataset, evaluator.data().options_for(method))) return;
   if (alphas.empty()) alphas = {0.5, 0.1, 0.01};
   priced_.push_back(price(1));
   for (const double alpha : alphas) priced_.push_back(price(alpha));

@@ -7,6 +7,7 @@
 #include "evenhand/metrics/criteria.hpp"
 #include "evenhand/remedies/method.hpp"
 #include "evenhand/study/options.hpp"
+#include "evenhand/study/options/resolve.hpp"
 
 namespace evenhand {
 namespace {
@@ -248,12 +249,16 @@ void add_decision_options(OptionList& list) {
 void add_learner_options(OptionList& list) {
   std::vector<std::string> names;
   for (const auto& learner : learners()) names.emplace_back(learner->name());
-  if (names.size() > 1)
-    list.add("learner", "NAME", kTrain, &Options::learner,
-             "What is trained; the first unless given.", {.choices = names});
+  names.emplace_back(kAutoLearner);
+  list.add("learner", "NAME", kTrain, &Options::learner,
+           "What is trained. auto takes the simplest that cross-validation cannot tell from the "
+           "best. Default: auto for compare, else linear.",
+           {.choices = names});
   for (const auto& learner : learners()) {
-    for (const OwnOption& option : learner->options())
-      list.add(option, kTrain, [](auto& options) -> auto& { return options.method.learner; });
+    for (const OwnOption& option : learner->options()) {
+      if (std::ranges::count(list.all, option.name, &OptionSpec::name) == 0)
+        list.add(option, kTrain, [](auto& options) -> auto& { return options.method.learner; });
+    }
   }
 }
 
@@ -272,7 +277,9 @@ void add_training_options(OptionList& list) {
   list.add("seed", "N", kStudy, &MethodOptions::seed, "Fixes the split and every draw.",
            {0, 4294967295.0});
   list.add("folds", "K", kTrain, &MethodOptions::folds,
-           "Folds for cross-validation. frontier cross-validates only if this is given.", {2, 100});
+           "Folds for cross-validation; with trees, 2 from 100,000 training rows on. frontier "
+           "cross-validates only if this is given.",
+           {2, 100});
   add_learner_options(list);
   list.add(
       "group-blind", "", kCompare, &Options::group_blind,

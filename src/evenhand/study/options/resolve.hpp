@@ -9,8 +9,12 @@ namespace evenhand {
 /// Refuses those that do not fit the command, the data's columns or each other. It reads no row.
 Options resolve_options(Command command, Options options, const Supplied& supplied);
 
-/// What a command that trains is to train.
-std::shared_ptr<const Learner> chosen_learner(const Options& options, const Supplied& supplied);
+using Learners = std::vector<std::shared_ptr<const Learner>>;
+inline constexpr std::string_view kAutoLearner = "auto";
+
+/// The learners among which a command that trains may choose, from the simplest on. An option of
+/// some learners rules out the others.
+Learners learners_to_try(Command command, const Options& options, const Supplied& supplied);
 
 /// The methods that it is asked for. For `compare`, none stands for all that apply.
 std::vector<const Method*> named_methods(Command command, const Options& options,

@@ -2,7 +2,6 @@
 
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/text.hpp"
-#include "evenhand/models/given_scores.hpp"
 #include "evenhand/study/options/option_values.hpp"
 #include "evenhand/study/options/resolve.hpp"
 
@@ -84,18 +83,6 @@ void reject_idle_options(const Options& options, const std::vector<const Method*
   }
 }
 
-void reject_other_learners_options(const Options& options) {
-  const std::string_view chosen =
-      options.learner.empty() ? learners().front()->name() : options.learner;
-  for (const auto& learner : learners()) {
-    for (const OwnOption& own : learner->options()) {
-      if (learner->name() != chosen && options.typed.contains(own.name))
-        throw InputError("idle_option", "{} is an option of the learner {}, not of {}.",
-                         OptionName{own.name}, learner->name(), chosen);
-    }
-  }
-}
-
 void resolve_columns_for_methods(Options& options, const std::vector<std::string>& columns) {
   for (const OptionSpec& option : option_table()) {
     if (!option.rule.input_column) continue;
@@ -113,22 +100,14 @@ void resolve_columns_for_methods(Options& options, const std::vector<std::string
 
 }  // namespace
 
-std::shared_ptr<const Learner> chosen_learner(const Options& options, const Supplied& supplied) {
-  if (!options.roles.score.empty()) return given_scores_learner();
-  if (supplied.learner) return supplied.learner;
-  for (const auto& learner : learners()) {
-    if (learner->name() == options.learner) return learner;
-  }
-  return learners().front();
-}
-
 std::vector<const Method*> named_methods(Command command, const Options& options,
                                          const Supplied& supplied) {
   std::vector<const Method*> named;
   for (const auto& name : options.methods) named.push_back(&find_method(name));
   if (!named.empty() || command == Command::compare) return named;
   if (command == Command::fit) return {&baseline_method()};
-  return {&usual_frontier_method(*chosen_learner(options, supplied))};
+  return {&usual_frontier_method(*learners_to_try(command, options, supplied).back(),
+                                 options.roles.task)};
 }
 
 std::vector<std::string> columns_for_methods(const Options& options) {
@@ -154,7 +133,7 @@ void resolve_for_training(Command command, Options& options, const Supplied& sup
   if (supplied.test != nullptr && options.typed.contains("test-size") && options.test_size > 0)
     throw InputError("conflicting_options", "Give {@test} or {@test-size}, not both.");
   reject_idle_options(options, named);
-  reject_other_learners_options(options);
+  learners_to_try(command, options, supplied);
   if (options.roles.lower_is_positive && options.roles.score.empty())
     throw InputError("needs_option", "{@lower-is-positive} needs {@score}.");
   resolve_criterion(options, true);
