@@ -100,6 +100,13 @@ def adult() -> pd.DataFrame:
     return features.assign(g=raw[9], y=raw[14].str.startswith(">").astype(int))
 
 
+def acs_income() -> pd.DataFrame:
+    """By sex, with the codes as words."""
+    raw = pd.read_parquet(ACS)
+    codes = raw[[name for name in ACS_CODES if name != "SEX"]].astype(int).astype(str)
+    return raw[ACS_NUMBERS].join("c" + codes).assign(g=raw.SEX, y=raw.PINCP.astype(int))
+
+
 def credit_default() -> pd.DataFrame:
     raw = pd.read_csv(DATA / "credit-default/credit-default.csv", header=1).drop(columns="ID")
     return raw.rename(columns={"SEX": "g", "default payment next month": "y"})

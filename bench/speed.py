@@ -12,6 +12,7 @@ from importlib.metadata import version
 import audits
 import fits
 import remedies
+import tree_races
 from common import show
 
 PARTS = {
@@ -23,6 +24,7 @@ PARTS = {
     "thresholds": remedies.thresholds,
     "constrained": remedies.constrained,
     "compare": remedies.comparison,
+    "trees": tree_races.races,
     "predict": fits.predicting,
     "convex": remedies.convex,
 }
@@ -30,8 +32,10 @@ PEERS = [
     "cvxpy",
     "duckdb",
     "error-parity",
+    "fairgbm",
     "fairlearn",
     "glum",
+    "lightgbm",
     "oxonfair",
     "pandas",
     "polars",
