@@ -202,7 +202,7 @@ class FairEstimator(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         found = self.result_.coefficients
         if found is None or any(isinstance(value, dict) for value in found.values()):
-            raise AttributeError("This is not one linear model; see result_.coefficients.")
+            raise AttributeError("This is not one linear model; see result_.to_dict()['model'].")
         intercept = found.pop("(intercept)")
         if found.keys() <= set(self._feature_names):
             found = {name: found.get(name, 0.0) for name in self._feature_names}

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from ensembles import FEATURES, REAL, ROLES, leaves_of, log_odds, shaped
 from program import PROGRAM, arguments, refusal, result, run
-from tables import adult, predictions, save, value
+from tables import adult, gap_of, predictions, save, value
 
 both = pytest.mark.parametrize("learner", ["additive", "trees"])
 
@@ -179,6 +179,7 @@ def test_plentiful_rows_are_split_once_and_the_command_says_so(tmp_path):
     found = result("fit", data, learner="additive", test_size=0, **ROLES)
     words = found["fitted"]["command_line"]
     assert words[words.index("--folds") + 1] == "2"
+    assert "--folds" in result("fit", data, folds=5, **ROLES)["fitted"]["command_line"]
     assert "--folds" not in result("fit", data, test_size=0, **ROLES)["fitted"]["command_line"]
 
 
@@ -219,3 +220,27 @@ def test_damaged_trees_are_refused(tmp_path, spoil, words):
     spoil(model["scorer"]["state"])
     path.write_text(json.dumps(model))
     assert words in run("predict", save(tmp_path, table), model=path, status=2).stderr
+
+
+@both
+def test_one_wild_label_does_not_stop_the_boosting(tmp_path, learner):
+    table = shaped("curves", 3000)
+    table.loc[7, "real"] = 999_999
+    _, model = fit(tmp_path, table, learner=learner, test_size=0, **REAL)
+    assert (scores(tmp_path, table, model) - 50 - 10 * table.truth).abs().median() < 4
+
+
+def test_a_fold_without_the_rare_outcome_does_not_drag_all_scores_to_0(tmp_path):
+    table = shaped("line", 300).assign(y=[1] + [0] * 299)
+    _, model = fit(tmp_path, table, learner="trees", test_size=0)
+    assert 0.1 < 300 * scores(tmp_path, table, model).mean() < 2
+
+
+def test_the_saved_gap_is_not_that_of_rows_which_the_trees_have_seen(tmp_path):
+    table = shaped("crossed", 1500)
+    found, model = fit(tmp_path, table, learner="trees", test_size=0)
+    options = ROLES | {"learner": "trees", "test_size": 0, "method": "reweigh"}
+    validated = result("compare", save(tmp_path, table), **options)["candidates"][0]["validation"]
+    drift = result("audit", save(tmp_path, shaped("crossed", seed=1)), model=model)["drift"]
+    saved = drift["groupings"][0]["gaps"]["equal_opportunity"]["then"]["value"]
+    assert saved == gap_of(validated)["value"] != gap_of(found["train"])["value"]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from program import refusal, result
+from program import refusal, result, run
 from scipy.optimize import linprog
 from tables import gap_of, groups_of, people, predictions, save, value
 
@@ -166,3 +166,15 @@ def test_a_frontier_on_given_scores_uses_its_bounds(tmp_path):
     options = {"score": "x", "method": "constrained", "strength": 0.1, "test_size": 0}
     traced = result("frontier", save(tmp_path, people(6000, groups="ab")), **options, **BINARY)
     assert 0.085 < gap_of(traced["points"][-1]["train"])["value"] <= 0.1
+
+
+def test_the_result_says_how_far_the_rule_departs_from_the_scores(tmp_path):
+    data, model = save(tmp_path, people(4000)), tmp_path / "model.json"
+    options = {"label": "y", "group": "g", "ignore": "real", "method": "constrained"}
+    options |= {"criterion": "demographic_parity", "test_size": 0}
+    found = result("fit", data, output=model, **options)["model"]
+    scores = predictions(data, model).groupby("decision").score
+    assert found["worst_selected"] == pytest.approx(scores.quantile(0.01)[1], abs=0.005)
+    assert found["best_refused"] == pytest.approx(scores.quantile(0.99)[0], abs=0.005)
+    prose = " ".join(run("fit", data, **options).stdout.split())
+    assert f"it selects some who score {found['worst_selected']:.4g} and passes over" in prose

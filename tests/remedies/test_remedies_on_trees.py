@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from ensembles import FEATURES, REAL, ROLES, shaped
 from program import result
-from tables import predictions, save
+from tables import predictions, save, value
 
 
 def with_sites(table):
@@ -98,3 +98,14 @@ def test_boosted_penalties_fall_along_the_frontier(tmp_path, roles, penalty):
 def test_the_usual_frontier_of_trees_does_not_read_the_group(tmp_path):
     found = result("frontier", save(tmp_path, TABLE), learner="trees", points=3, **ROLES)
     assert [point["needs_group"] for point in found["points"]] == [False] * 3
+
+
+@pytest.mark.parametrize("method", ["baseline", "reweigh", "oversample", "repair", "convex"])
+def test_a_limit_on_false_positives_holds_though_trees_overfit(tmp_path, method):
+    noise = {f"n{at}": np.random.default_rng(at).normal(size=22_000).round(2) for at in range(12)}
+    table = shaped("line", 22_000).assign(**noise)
+    options = ROLES | {"feature": [*FEATURES, *noise], "learner": "trees", "method": method}
+    new = save(tmp_path, table[2000:], "new.csv")
+    found = result("fit", save(tmp_path, table[:2000]), test=new, max_fpr=0.05, **options)
+    assert value(found["train"]["overall"], "fpr") < 0.035
+    assert 0.03 < value(found["test"]["overall"], "fpr") < 0.07

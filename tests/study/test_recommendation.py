@@ -175,3 +175,22 @@ def test_a_group_that_only_test_rows_have_changes_no_verdict(tmp_path):
     _, advice, _ = compare(tmp_path, people(3000, groups="ab"), test=test, tolerance=0.4, ratio=0)
     assert advice["status"] == "no_remedy_needed"
     assert "surely within" in advice["reason"]
+
+
+def test_certainty_is_not_bought_at_any_price(tmp_path):
+    """Selecting the doubtful too reaches every positive, which leaves no doubt about the gap."""
+    draw = np.random.default_rng(0)
+    few = draw.random(12_000) < 0.08
+    level = np.where(
+        few,
+        draw.choice(3, 12_000, p=[0.4, 0.35, 0.25]),
+        draw.choice(3, 12_000, p=[0.45, 0.2, 0.35]),
+    )
+    table = pd.DataFrame({"g": few, "level": np.array(["low", "mid", "high"])[level], "real": 0})
+    table["proxy"] = (draw.normal(size=12_000) + 2 * few).round(2)
+    table["y"] = (draw.random(12_000) < np.array([0, 0.3, 0.85])[level]).astype(int)
+    options = {"method": ["class-weight", "constrained"], "class_weight": "1=4"}
+    _, advice, candidates = compare(tmp_path, table, **options)
+    assert gap_of(candidates["class-weight"]["validation"])["verdict"] == "within"
+    assert (advice["method"], advice["confirmed"]) == ("constrained", False)
+    assert "class-weight is surely within the limits, but at a far higher cost" in advice["reason"]

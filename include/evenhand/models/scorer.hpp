@@ -85,7 +85,7 @@ class Scorer {
 
   virtual ScorerSummary describe(const ScorerContext& /*model*/) const { return {}; }
 
-  /// For a learner that `boosts`: the part of it that has not seen this fold's rows.
+  /// For a learner that `boosts`: the part of it that has not seen this fold's rows, if it has one.
   virtual std::shared_ptr<const Scorer> of_fold(std::size_t /*fold*/) const { return nullptr; }
 
   /// Whether it reads `FeatureTable::groups`, and whether it reads `given_scores`.

@@ -90,6 +90,10 @@ struct ModelResult {
   /// For a rule that gives each person a bar of their own: the AUC with which that bar tells a
   /// group.
   double adjustment_auc = kNoFigure;
+  /// The least favourable score that such a rule selects, and the most favourable that it does not,
+  /// each but for a hundredth.
+  double worst_selected = kNoFigure;
+  double best_refused = kNoFigure;
 
   std::vector<Term> main_terms;
   /// One set for all; or one for each group, by its values.

@@ -22,7 +22,8 @@ LabelUnit label_unit(Values values, Values weights) {
   const Rows tame = rows_where(values.size(), is_tame);
   // If nearly all values are the same, the others are all the spread that there is.
   if (reach == 0 || tame.size() == values.size()) return {moments(values, weights).deviation};
-  return {moments(take(values, tame), take(weights, tame)).deviation, values.size() - tame.size()};
+  return {moments(take(values, tame), take(weights, tame)).deviation, values.size() - tame.size(),
+          low - reach, high + reach};
 }
 
 }  // namespace evenhand

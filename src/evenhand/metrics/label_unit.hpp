@@ -9,6 +9,9 @@ struct LabelUnit {
   /// The standard deviation, less the wild values.
   double deviation = 0;
   std::size_t wild_values = 0;
+  /// Those lie outside these.
+  double least = -kInfinity;
+  double most = kInfinity;
 };
 
 /// A value is wild if it lies beyond the middle 90% of them by over ten times that range, as a

@@ -52,6 +52,10 @@ struct Adjustment {
   std::vector<Term> terms;
   /// The highest AUC with which the sum of the terms tells one group from the others.
   double reveals_group = 0.5;
+  /// How far it departs from the order of the scores: nearly the lowest that it selects among the
+  /// training rows, and nearly the highest that it does not. They are not saved.
+  double lowest_selected = kMissing;
+  double highest_refused = kMissing;
 
   /// The left side of that rule.
   Buffer<double> margins(Values scores, const FeatureTable& features) const;

@@ -24,6 +24,9 @@ void set_bound(Training& training, MethodOptions& options, double bound) {
   BoundOptions& own = options.own.edit<BoundOptions>();
   own.bound = bound;
   if (!learner.overfits && !own.certify) own.exact = true;
+  // Aims inside the bounds would crowd the points together.
+  const Method& method = find_method(options.method);
+  if (!own.exact && !own.aim && method.meets_all_limits(training.dataset(), options)) own.aim = 1;
 }
 
 struct UnboundedFit {

@@ -294,7 +294,7 @@ Demands::Rule Demands::best_rule(Values chances, const Matrix& members, double c
   try {
     return Search(*this, chances, members, cut, options).run(trusted);
   } catch (const Refusal&) {
-    if (bound_options(options).aim) throw;
+    if (bound_options(options).aim.value_or(1) < 1) throw;
   }
   // Where many people look alike, rates jump past a wide aim.
   MethodOptions tighter = options;

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "evenhand/base/error.hpp"
-#include "evenhand/base/parallel.hpp"
 #include "evenhand/base/text.hpp"
 #include "evenhand/data/learn_schema.hpp"
-#include "evenhand/data/time_order.hpp"
+#include "evenhand/models/link.hpp"
+#include "evenhand/remedies/false_positive_limit.hpp"
 #include "evenhand/stats/quantiles.hpp"
 
 namespace evenhand {
@@ -32,40 +32,6 @@ struct GivenScoresCut {
   }
 
   std::optional<double> threshold;
-};
-
-struct CrossFit {
-  using Key = MethodOptions;
-
-  CrossFit(Training& training, const MethodOptions& options) : scores(training.size()) {
-    std::deque<Fold>& folds = training.shuffled_folds(options);
-    parallel_for(
-        folds.size(), [&](std::size_t at) { folds[at].score_baseline(options, scores); },
-        training.dataset().traits().thread_safe);
-  }
-
-  Buffer<double> scores;
-};
-
-struct ForwardFolds {
-  using Key = int;
-
-  ForwardFolds(Training& training, int count) {
-    const std::vector<Split> splits =
-        forward_splits(training.dataset(), training.subset().rows(), count);
-    if (splits.empty()) {
-      throw Refusal(Message("no_time_folds",
-                            "Cross-validation cannot run forward: no {@time} parts the training "
-                            "rows into earlier ones with more than one outcome, and later ones of "
-                            "other people. Give a finer time, or leave out {@time}.")
-                        .about_nobody());
-    }
-    for (const Split& split : splits) folds.push_back(training.make_fold(split));
-    held_out = held_out_in(splits);
-  }
-
-  std::deque<Fold> folds;
-  Rows held_out;
 };
 
 void require_two_outcomes(const Dataset& dataset, Values labels) {
@@ -113,51 +79,6 @@ struct Training::BaselineFit {
   Buffer<double> scores;
   std::vector<ScoreCurve> curves;
 };
-
-struct Training::KeptFolds {
-  using Key = MethodOptions;
-
-  KeptFolds(Training& training, const MethodOptions& options) {
-    for (const Split& split : training.make_splits(options.folds, options.seed))
-      folds.push_back(training.make_fold(split));
-    if (training.dataset().traits().boosts && !training.inherited_) hand_down(training, options);
-  }
-
-  // A fold's own cross-fitting would take as many fits again. It gets the scores of the other
-  // folds' models instead. Those have seen its held-out rows, but only a few thresholds or prices
-  // are fitted to the scores.
-  void hand_down(Training& training, const MethodOptions& options) {
-    const Scorer& whole = *training.baseline_fit(options).scorer;
-    Buffer<double> scores(training.size());
-    parallel_for(folds.size(), [&](std::size_t at) {
-      Fold& fold = folds[at];
-      fold.training.schema_ = training.schema();
-      fold.training.inherited_ = {whole.of_fold(at)};
-      fold.score_baseline(options, scores);
-    });
-    for (Fold& fold : folds)
-      fold.training.inherited_->cross_fitted_scores =
-          take(scores, other_rows(fold.positions, scores.size()));
-  }
-
-  std::deque<Fold> folds;
-};
-
-void Fold::score_baseline(const MethodOptions& options, Buffer<double>& scores) {
-  const Buffer<double> held = held_out.score(training.baseline(learning_options(options)));
-  for (std::size_t i = 0; i < held.size(); ++i) scores[positions[i]] = held[i];
-}
-
-std::vector<Split> forward_splits(const Dataset& dataset, const Rows& rows, std::size_t count) {
-  std::vector<Split> splits =
-      make_forward_folds(take(dataset.times, rows), take(dataset.people, rows), count);
-  const auto label_at = [&](auto at) { return dataset.cohort.label.numbers[rows[at]]; };
-  std::erase_if(splits, [&](const Split& split) {
-    return std::ranges::adjacent_find(split.train, std::not_equal_to(), label_at) ==
-           split.train.end();
-  });
-  return splits;
-}
 
 Training::Training(const Dataset& dataset, Rows rows)
     : dataset_(&dataset), subset_(dataset.cohort, dataset.grouping, std::move(rows)) {
@@ -270,21 +191,25 @@ Model Training::baseline(const MethodOptions& options) {
   return model;
 }
 
-const Buffer<double>& Training::cross_fitted_scores(const MethodOptions& options) {
-  if (!dataset_->traits().trains) return baseline_scores(options);
-  if (inherited_) return inherited_->cross_fitted_scores;
-  return shared_state<CrossFit>(learning_options(options)).scores;
-}
-
 void Training::limit_false_positives(Model& model, const MethodOptions& options) {
   if (!options.max_fpr) return;
-  const bool cross_fit = dataset_->traits().overfits && shares_baseline_scores(model);
-  const ScoreCurve curve = trace_curves(
-      cross_fit ? cross_fitted_scores(options) : subset_.score(model), population_, {}, 1)[0];
-  const std::size_t last =
-      std::ranges::upper_bound(curve.negatives, *options.max_fpr * curve.negatives.back()) -
-      curve.negatives.begin() - 1;
-  model.rule.threshold = std::max(model.rule.threshold, curve.threshold(last, false));
+  double threshold = 0;
+  if (!dataset_->traits().overfits) {
+    threshold = threshold_for_fpr(subset_.score(model), population_, *options.max_fpr);
+  } else if (shares_baseline_scores(model)) {
+    threshold = threshold_for_fpr(cross_fitted_scores(options), population_, *options.max_fpr);
+  } else {
+    Buffer<double> scores = subset_.score(model);
+    const Buffer<double>& unseen = cross_fitted_scores(options);
+    if (dataset_->traits().boosts) {
+      // New people's scores spread as the cross-fitted ones do, plus what the further trees add.
+      const Buffer<double>& seen = baseline_scores(options);
+      for (std::size_t row = 0; row < size(); ++row)
+        scores[row] = logistic(logit(scores[row]) - logit(seen[row]) + logit(unseen[row]));
+    }
+    threshold = threshold_for_fpr(scores, unseen, population_, *options.max_fpr);
+  }
+  model.rule.threshold = std::max(model.rule.threshold, threshold);
 }
 
 const Buffer<double>& Training::baseline_scores(const MethodOptions& options) {
@@ -307,36 +232,6 @@ Outcomes Training::outcomes(const Model& model, const MethodOptions& options) {
   Buffer<double> scores =
       shares_baseline_scores(model) ? baseline_scores(options) : subset_.score(model);
   return {subset_.decide(model, scores), std::move(scores)};
-}
-
-std::vector<Split> Training::make_splits(std::size_t count, std::uint64_t seed) const {
-  Buffer<std::int32_t> strata(size());
-  const bool by_label = dataset_->task != Task::regression;
-  for (std::size_t row = 0; row < size(); ++row)
-    strata[row] = 2 * groups()[row] + (by_label ? static_cast<int>(labels()[row]) : 0);
-  return make_folds(strata, take(dataset_->people, subset_.rows()), count, seed);
-}
-
-Fold Training::make_fold(const Split& split) const {
-  return {Training(*dataset_, take(subset_.rows(), split.train)),
-          Subset(dataset_->cohort, dataset_->grouping, take(subset_.rows(), split.test)),
-          split.test};
-}
-
-std::deque<Fold>& Training::folds(const MethodOptions& options) {
-  if (dataset_->times.empty()) return shuffled_folds(options);
-  return shared_state<ForwardFolds>(options.folds).folds;
-}
-
-Rows Training::validated_positions(const MethodOptions& options) {
-  if (dataset_->times.empty()) return all_rows(size());
-  return shared_state<ForwardFolds>(options.folds).held_out;
-}
-
-std::deque<Fold>& Training::shuffled_folds(const MethodOptions& options) {
-  MethodOptions key = learning_options(options);
-  if (!dataset_->traits().boosts) key.learner = {};
-  return shared_state<KeptFolds>(key).folds;
 }
 
 }  // namespace evenhand

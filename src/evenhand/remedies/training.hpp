@@ -106,6 +106,8 @@ class Training {
   const Buffer<double>& baseline_scores(const MethodOptions& options);
   /// Each row's score from the baseline of a fold that has not seen it. Given scores are their own.
   const Buffer<double>& cross_fitted_scores(const MethodOptions& options);
+  /// The same for a model that was fitted to these rows and has a scorer for each fold. Else empty.
+  Buffer<double> scores_by_fold(const Model& model, const MethodOptions& options) const;
   /// Raises the model's threshold as far as `max_fpr` needs, if that is given.
   void limit_false_positives(Model& model, const MethodOptions& options);
   /// Each group's curve under the baseline's own scores.
@@ -169,9 +171,6 @@ struct Fold {
   Subset held_out;
   /// Where the held-out rows stand among the rows that were split.
   Rows positions;
-
-  /// Writes the baseline's scores of the held-out rows at those positions.
-  void score_baseline(const MethodOptions& options, Buffer<double>& scores);
 };
 
 }  // namespace evenhand

@@ -28,7 +28,13 @@ void describe_rule(const Model& model, const Roles& roles, ModelResult& result) 
   }
   if (rule.flip)
     result.flip = {id_of(model.groups[rule.flip->group]), rule.flip->column, rule.flip->cutoff};
-  if (model.adjustment) result.adjustment_auc = model.adjustment->reveals_group;
+  if (const auto& adjustment = model.adjustment) {
+    result.adjustment_auc = adjustment->reveals_group;
+    if (adjustment->lowest_selected < adjustment->highest_refused) {
+      result.worst_selected = as_given(adjustment->lowest_selected);
+      result.best_refused = as_given(adjustment->highest_refused);
+    }
+  }
   if (!model.promise) return;
   result.promise = {model.promise->criterion,     model.promise->bound,
                     model.promise->certified > 0, {},

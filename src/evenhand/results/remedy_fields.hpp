@@ -93,6 +93,8 @@ void fields(auto& io, Is<ModelResult> auto& model) {
   io("flip", model.flip, kIfAny);
   io("promise", model.promise, kIfAny);
   io("adjustment_auc", model.adjustment_auc, kIfAny);
+  io("worst_selected", model.worst_selected, kIfAny);
+  io("best_refused", model.best_refused, kIfAny);
   io("l2", model.l2, kIfAny);
   io("main_terms", model.main_terms, kIfAny);
   coefficient_fields(io, model);

@@ -93,11 +93,29 @@ SavedModel unprofiled_model(const Job& job, const StudyData& data, const Model& 
           .settings = stored_settings(job, data, options)};
 }
 
+// Trees have other gaps on their own rows than on anybody else, so a later audit would find that
+// the data had moved. It gets those of cross-fitted scores to compare with, or else none.
+Audit unflattered(Audit audit, const Model& model, Evaluator& evaluator,
+                  const MethodOptions& options) {
+  Training& training = evaluator.training();
+  const bool saw_all_rows = !model.promise || model.promise->certified == 0;
+  Buffer<double> scores = saw_all_rows ? training.scores_by_fold(model, options) : Buffer<double>();
+  if (!scores.empty()) {
+    Outcomes outcomes{training.subset().decide(model, scores), std::move(scores)};
+    return evaluator.judge(evaluator.data().train, std::move(outcomes), false).audit;
+  }
+  for (GroupingAudit& grouping : audit.groupings) grouping.gaps = grouping.pooled_gaps = {};
+  return audit;
+}
+
 std::shared_ptr<const SavedModel> with_profile(SavedModel saved, Evaluator& evaluator,
-                                               const Audit& audit, int min_cell) {
+                                               const MethodOptions& options, const Audit& audit,
+                                               int min_cell) {
   const StudyData& data = evaluator.data();
-  saved.profile =
-      profile_training(saved.model, evaluator.training().subset(), data.train, audit, min_cell);
+  saved.profile = profile_training(
+      saved.model, evaluator.training().subset(), data.train,
+      data.dataset.traits().boosts ? unflattered(audit, saved.model, evaluator, options) : audit,
+      min_cell);
   forget_small_groups(saved, audit_result(audit, data.train, data.settings, false), min_cell);
   return std::make_shared<const SavedModel>(std::move(saved));
 }
@@ -134,8 +152,8 @@ std::shared_ptr<const SavedModel> save_model(const Job& job, Evaluator& evaluato
                      "Lower {@min-cell} to save it all the same.",
                      job.options.min_cell);
   }
-  return with_profile(unprofiled_model(job, evaluator.data(), model, options), evaluator, audit,
-                      job.options.min_cell);
+  return with_profile(unprofiled_model(job, evaluator.data(), model, options), evaluator, options,
+                      audit, job.options.min_cell);
 }
 
 ModelMaker save_model_later(const Job& job, std::shared_ptr<const StudyData> data,
@@ -151,7 +169,7 @@ ModelMaker save_model_later(const Job& job, std::shared_ptr<const StudyData> dat
         Evaluator evaluator(*data);
         const Judged train =
             evaluator.judge(data->train, evaluator.training().outcomes(saved.model, options), true);
-        return with_profile(saved, evaluator, train.audit, data->dataset.min_cell);
+        return with_profile(saved, evaluator, options, train.audit, data->dataset.min_cell);
       };
 }
 

@@ -14,16 +14,19 @@ namespace evenhand {
 
 namespace {
 
-// Keeps a table's bins for all the fits to it, which share their people.
+// Keeps a table's bins for all the fits to it, which share their people and their learner.
 struct BinnedOnce {
   explicit BinnedOnce(const FeatureTable& /*table*/) {}
 
   mutable std::shared_ptr<const GrowingRows> rows;
 };
 
-const GrowingRows& growing_rows(const TrainingSet& set) {
+const GrowingRows& growing_rows(const BoostingProblem& problem) {
+  const TrainingSet& set = problem.rows;
   auto& kept = set.features.as<BinnedOnce>().rows;
-  if (!kept) kept = std::make_shared<const GrowingRows>(set.features, set.real_rows(), set.privacy);
+  if (!kept)
+    kept = std::make_shared<const GrowingRows>(set.features, set.real_rows(), set.privacy,
+                                               problem.growth.bins);
   return *kept;
 }
 
@@ -52,11 +55,6 @@ class Booster {
         grower_(all, learnt_.rows, problem.growth),
         slopes_(learnt_.rows.size()),
         curvatures_(slopes_.size()) {}
-
-  void start_from_mean() {
-    const double mean = moments(learnt_.labels, learnt_.weights).mean;
-    start_from({set_.task == Task::regression ? mean : logit(mean)});
-  }
 
   void start_from(Ensemble start) {
     ensemble_ = std::move(start);
@@ -190,7 +188,9 @@ class FoldBooster {
         held_(problem, held_out) {
     held_.labels.resize(kernels::padded(held_.rows.size()), 0);
     held_.weights.resize(held_.labels.size(), 0);
-    booster_.start_from_mean();
+    // The mean of all the rows, since a fold's own may hold only one outcome.
+    const double mean = moments(problem.labels, problem.rows.weights).mean;
+    booster_.start_from({task_ == Task::regression ? mean : logit(mean)});
     losses_.push_back(held_out_loss());
   }
 
@@ -241,7 +241,7 @@ std::vector<Ensemble> boost_folds(const BoostingProblem& problem) {
   constexpr double kLeastGainOfFirst = 1e-4;
   constexpr std::size_t kMostRounds = 1000;
 
-  const GrowingRows& rows = growing_rows(problem.rows);
+  const GrowingRows& rows = growing_rows(problem);
   const std::span<const Rows> held_out = problem.rows.folds;
   std::vector<std::optional<FoldBooster>> folds(held_out.size());
   parallel_for(folds.size(),
@@ -272,7 +272,7 @@ std::vector<Ensemble> boost_folds(const BoostingProblem& problem) {
 
 Ensemble boost_further(const BoostingProblem& problem, Ensemble start, int rounds,
                        const PenaltyProduct& penalty) {
-  Booster booster(problem, growing_rows(problem.rows), all_rows(problem.labels.size()));
+  Booster booster(problem, growing_rows(problem), all_rows(problem.labels.size()));
   booster.start_from(std::move(start));
   booster.refit_base();
   Buffer<double> pull = penalty ? penalty(booster.raw()) : Buffer<double>();

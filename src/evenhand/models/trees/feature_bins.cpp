@@ -32,19 +32,18 @@ double roundest_between(double low, double high) {
 
 // The size at which bins close. A value with more rows fills only one bin, so the bins that it
 // leaves go to the other values.
-double rows_per_bin(const std::vector<std::size_t>& counts) {
-  constexpr double kBins = 250;
+double rows_per_bin(const std::vector<std::size_t>& counts, double bins) {
   constexpr int kRefinements = 10;
   double size = kInfinity;
   for (int step = 0; step < kRefinements; ++step) {
     double rows = 0;
     for (const double count : counts) rows += std::min(count, size);
-    size = rows / kBins;
+    size = rows / bins;
   }
   return size;
 }
 
-Vector choose_cuts(const Buffer<double>& values, Rows sample, const Privacy& privacy) {
+Vector choose_cuts(const Buffer<double>& values, Rows sample, const Privacy& privacy, double bins) {
   std::erase_if(sample, [&](auto row) { return std::isnan(values[row]); });
   const Rows falling = take(sample, order_descending(take(values, sample)));
   std::vector<std::size_t> counts;
@@ -52,7 +51,7 @@ Vector choose_cuts(const Buffer<double>& values, Rows sample, const Privacy& pri
     if (at == 0 || values[falling[at]] != values[falling[at - 1]]) counts.push_back(0);
     ++counts.back();
   }
-  const double size = rows_per_bin(counts);
+  const double size = rows_per_bin(counts, bins);
 
   Vector cuts;
   Headcount people(privacy);
@@ -114,13 +113,13 @@ std::vector<FeatureBins> bins_for_trees(std::span<const Tree> trees, const Schem
 }
 
 std::vector<FeatureBins> bins_for_training(const FeatureTable& table, std::size_t real_rows,
-                                           const Privacy& privacy) {
+                                           const Privacy& privacy, double wanted) {
   constexpr std::size_t kRowsSorted = 100'000;
   const Rows sample = spread_sample(real_rows, kRowsSorted);
   std::vector<FeatureBins> bins = uncut_bins(*table.schema());
   parallel_for(bins.size(), [&](std::size_t at) {
     if (table.features()[at].numeric)
-      bins[at].cuts = choose_cuts(table.numbers(at), sample, privacy);
+      bins[at].cuts = choose_cuts(table.numbers(at), sample, privacy, wanted);
   });
   return bins;
 }

@@ -25,10 +25,10 @@ struct FeatureBins {
 /// The fewest bins that these trees need.
 std::vector<FeatureBins> bins_for_trees(std::span<const Tree> trees, const Schema& schema);
 
-/// Bins to grow trees on, from the first `real_rows` rows. Each holds enough people, and begins at
-/// the roundest number that will do.
+/// About `wanted` bins for each number, from the first `real_rows` rows. Each holds enough people,
+/// and begins at the roundest number that will do.
 std::vector<FeatureBins> bins_for_training(const FeatureTable& table, std::size_t real_rows,
-                                           const Privacy& privacy);
+                                           const Privacy& privacy, double wanted);
 
 /// Rows by their bins.
 struct BinnedRows {

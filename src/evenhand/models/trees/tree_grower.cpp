@@ -63,17 +63,18 @@ void ask_about_values(Tree& tree, const Schema& schema, const std::vector<Featur
 
 }  // namespace
 
-GrowingRows::GrowingRows(const FeatureTable& table, std::size_t real_rows, const Privacy& privacy)
-    : schema_(table.schema()), binned_(table, bins_for_training(table, real_rows, privacy)) {
+GrowingRows::GrowingRows(const FeatureTable& table, std::size_t real_rows, const Privacy& privacy,
+                         double bins)
+    : schema_(table.schema()), binned_(table, bins_for_training(table, real_rows, privacy, bins)) {
   const std::size_t width = schema_->size();
   Buffer<float> cells(width * binned_.rows);
   std::string settings(kDatasetSettings);
   for (std::size_t at = 0; at < width; ++at) {
     const Feature& feature = schema_->features()[at];
-    const FeatureBins& bins = binned_.bins[at];
-    const float filling = takes_median(feature) ? count_up_to(bins.cuts, feature.median) : NAN;
+    const FeatureBins& own = binned_.bins[at];
+    const float filling = takes_median(feature) ? count_up_to(own.cuts, feature.median) : NAN;
     std::ranges::transform(binned_.columns[at], &cells[at * binned_.rows], [&](std::size_t bin) {
-      return bin == bins.missing() ? filling : static_cast<float>(bin);
+      return bin == own.missing() ? filling : static_cast<float>(bin);
     });
   }
   const Rows categories = rows_where(width, [&](auto at) { return !table.features()[at].numeric; });

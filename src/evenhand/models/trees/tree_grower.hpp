@@ -12,6 +12,8 @@ struct Growth {
   /// The share of its Newton step that each tree takes.
   double rate = 0;
   int least_rows_in_leaf = 1;
+  /// About how many a number is cut into.
+  double bins = 0;
   /// Whether a tree may ask about one feature only.
   bool additive = false;
   /// For each feature, 1 or -1 if the score may only rise or fall with it. Empty if none is so.
@@ -21,7 +23,8 @@ struct Growth {
 /// Training rows, binned once for all the trees that are grown on them.
 class GrowingRows {
  public:
-  GrowingRows(const FeatureTable& table, std::size_t real_rows, const Privacy& privacy);
+  GrowingRows(const FeatureTable& table, std::size_t real_rows, const Privacy& privacy,
+              double bins);
 
   const BinnedRows& binned() const { return binned_; }
 

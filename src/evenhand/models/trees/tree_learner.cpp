@@ -7,6 +7,7 @@
 #include "evenhand/base/declare_option.hpp"
 #include "evenhand/base/error.hpp"
 #include "evenhand/base/text.hpp"
+#include "evenhand/metrics/label_unit.hpp"
 #include "evenhand/models/trees/tree_scorer.hpp"
 
 namespace evenhand {
@@ -40,26 +41,42 @@ OwnOption monotone_option() {
   return own_option(option);
 }
 
-// Enough rows for 20 people, or for twice the fewest on whom a figure may rest.
-int least_rows_in_leaf(const TrainingSet& rows) {
-  constexpr double kLeastPeople = 20;
-  const Privacy& privacy = rows.privacy;
-  double people = total_weight(privacy.people, rows.real_rows());
-  if (!privacy.persons.empty()) {
-    std::vector<bool> seen(std::ranges::max(privacy.persons) + 1);
-    for (const auto person : privacy.persons) seen[person] = true;
-    people = std::ranges::count(seen, true);
-  }
-  return std::ceil(std::max(kLeastPeople, 2 * privacy.min_cell) * rows.real_rows() / people);
+double people_in(const TrainingSet& rows) {
+  const Codes persons = rows.privacy.persons;
+  if (persons.empty()) return total_weight(rows.privacy.people, rows.real_rows());
+  std::vector<bool> seen(std::ranges::max(persons) + 1);
+  for (const auto person : persons) seen[person] = true;
+  return std::ranges::count(seen, true);
+}
+
+// One wild value would outweigh all that a tree can gain, and so stop the boosting at once.
+Buffer<double> tamed_labels(const TrainingSet& rows) {
+  Buffer<double> labels(rows.labels.begin(), rows.labels.end());
+  if (rows.task != Task::regression) return labels;
+  const LabelUnit unit = label_unit(labels, rows.weights);
+  for (double& label : labels) label = std::clamp(label, unit.least, unit.most);
+  return labels;
 }
 
 BoostingProblem problem_of(const TrainingSet& rows, const TreeScorer& scorer, int leaves,
                            double rate) {
-  Growth growth{leaves, rate, least_rows_in_leaf(rows), scorer.additive,
+  constexpr double kLeastInLeaf = 20;
+  constexpr double kMostBins = 250;
+  // A curve is there to be read, and a step of fewer people is mostly noise. A real label says more
+  // of each person.
+  const double in_step = rows.task == Task::regression ? 30 : 150;
+  constexpr double kLeastSteps = 12;
+  const double people = people_in(rows);
+  const double in_leaf = std::max(kLeastInLeaf, 2 * rows.privacy.min_cell);
+  Growth growth{leaves,
+                rate,
+                static_cast<int>(std::ceil(in_leaf * rows.real_rows() / people)),
+                scorer.additive ? std::clamp(people / in_step, kLeastSteps, kMostBins) : kMostBins,
+                scorer.additive,
                 monotone_directions(rows.options, *rows.features.schema())};
   // LightGBM takes a slower path for any directions.
   if (std::ranges::all_of(growth.directions, std::logical_not())) growth.directions.clear();
-  return {rows, standardize(rows.labels, scorer.label), std::move(growth)};
+  return {rows, standardize(tamed_labels(rows), scorer.label), std::move(growth)};
 }
 
 std::shared_ptr<const Scorer> fit_afresh(const TrainingSet& rows, bool additive) {
@@ -69,7 +86,7 @@ std::shared_ptr<const Scorer> fit_afresh(const TrainingSet& rows, bool additive)
   const int leaves = rows.features.rows() < kRowsForLargeTrees ? 16 : kMostLeaves;
   TreeScorer blank;
   blank.task = rows.task;
-  blank.label = label_scale(rows.task, rows.labels, rows.weights);
+  blank.label = label_scale(rows.task, tamed_labels(rows), rows.weights);
   blank.additive = additive;
   std::vector<Ensemble> members = boost_folds(additive ? problem_of(rows, blank, 6, 0.4)
                                                        : problem_of(rows, blank, leaves, 0.15));
@@ -130,8 +147,10 @@ std::vector<int> monotone_directions(const OwnOptions& options, const Schema& sc
     auto found = std::ranges::find(names, column);
     if (found == names.end()) found = std::ranges::find(names, fold(column), fold);
     if (found == names.end()) {
-      throw InputError("bad_option_value", "{@monotone}: {} is not one of the features. {}",
-                       quote(column), nearest(column, names));
+      throw InputError(
+          "bad_option_value", "{@monotone}: {} is not one of the features. {}", quote(column),
+          column.find('=') == std::string::npos ? nearest(column, names)
+                                                : "Give the option once for each column.");
     }
     const std::size_t at = found - names.begin();
     if (!schema.features()[at].numeric) {

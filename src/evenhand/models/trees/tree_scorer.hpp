@@ -13,7 +13,9 @@ class TreeScorer : public Scorer {
   std::optional<RawScores> raw_scores(const FeatureTable& table) const override;
   std::optional<Matrix> contributions(const FeatureTable& table) const override;
   ScorerSummary describe(const ScorerContext& model) const override;
-  std::shared_ptr<const Scorer> of_fold(std::size_t fold) const override { return folds.at(fold); }
+  std::shared_ptr<const Scorer> of_fold(std::size_t fold) const override {
+    return fold < folds.size() ? folds[fold] : nullptr;
+  }
   std::string_view kind() const override { return additive ? "additive" : "trees"; }
   void save(Json& state) const override;
 

@@ -147,6 +147,22 @@ double group_auc(const Training& training, const Demands& demands, const BlindMo
   return highest;
 }
 
+// The score that a hundredth of those with this decision are beyond, and never few people.
+double outer_score(const Training& training, Values scores, Values decisions, bool selected) {
+  constexpr std::size_t kRowsRanked = 8192;
+  Rows rows = spread_sample(training.size(), kRowsRanked);
+  std::erase_if(rows, [&](auto row) { return (decisions[row] > 0.5) != selected; });
+  Rows inward = take(rows, order_descending(take(scores, rows)));
+  if (selected) std::ranges::reverse(inward);
+  const Privacy privacy = training.privacy();
+  Headcount beyond(privacy);
+  for (std::size_t at = 0; at < inward.size(); ++at) {
+    beyond.add(inward[at]);
+    if (beyond.enough() && 100 * at >= inward.size()) return scores[inward[at]];
+  }
+  return kMissing;
+}
+
 Adjustment adjustment_of(const Demands& demands, const BlindModels& models,
                          const Demands::Rule& rule) {
   Adjustment adjustment{models.calibration, -rule.cut};
@@ -186,6 +202,10 @@ Model fit_blind_rule(Training& training, const MethodOptions& options) {
   model.schema = training.schema();
   model.adjustment = adjustment_of(demands, models, rule);
   model.adjustment->reveals_group = group_auc(training, demands, models, rule.prices);
+  const Buffer<double>& scores = training.baseline_scores(options);
+  const Buffer<double> decisions = training.subset().decide(model, scores);
+  model.adjustment->lowest_selected = outer_score(training, scores, decisions, true);
+  model.adjustment->highest_refused = outer_score(training, scores, decisions, false);
   return model;
 }
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "evenhand/models/link.hpp"
+#include "evenhand/models/held_out.hpp"
 #include "evenhand/models/trees/tree_learner.hpp"
 #include "evenhand/remedies/in/lambda_steps.hpp"
 #include "evenhand/remedies/in/pair_penalty.hpp"
@@ -12,9 +12,9 @@ namespace evenhand {
 BoostedPath::BoostedPath(Training& training, Key key)
     : training_(training),
       key_(std::move(key)),
-      labels_(standardize(training.labels(), label_scale(training.dataset().task, training.labels(),
-                                                         training.weights()))),
-      scorers_{{0, training.baseline(key_.options).scorer}} {}
+      scorers_{{0, training.baseline(key_.options).scorer}} {
+  labels_ = labels_on_scale(*scorers_[0]->raw_scores(training.features()), training.subset());
+}
 
 Buffer<double> BoostedPath::times(Values scores) const {
   const Design column = Design::of_column({scores.begin(), scores.end()});

@@ -45,6 +45,11 @@ Method constrained_method() {
        .needs = {.training = false, .features_beside_scores = true},
        .fit = fit_constrained,
        .obstacle = constrained_obstacle,
+       // A price compares the best rules on the training rows, which say nothing of trees.
+       .pricing = {.applies =
+                       [](const Dataset& dataset, const MethodOptions& /*options*/) {
+                         return !dataset.traits().boosts;
+                       }},
        .meets_all_limits = takes_blind_rule});
 }
 

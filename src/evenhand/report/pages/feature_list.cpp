@@ -18,7 +18,7 @@ void add_features(Blocks& out, const Wording& words) {
   };
   if (!study.features.empty()) {
     std::string text = "Features: " + list(study.features) + ".";
-    if (study.learner == "additive" || study.learner == "trees")
+    if (is_boosted(study))
       text = fmt::format("Learner: {}. {}", learner_phrase(study.learner), text);
     std::vector<std::string> left_out;
     for (const auto& [column, reason] : study.features_left_out)

@@ -61,6 +61,12 @@ class FrontierPage {
                             gap_word(words_), result_.strength)});
     if (words_.full) add_path_charts();
     add_points();
+    if (is_boosted(*words_.result.study)) {
+      out_.emplace_back(
+          Paragraph{"Trees flatter their own training rows, so those figures are no guide. A bound "
+                    "is met on cross-fitted scores; --folds 5 shows cross-validated figures.",
+                    true});
+    }
     NamedAudits audits = {{{"baseline"}, &result_.baseline}};
     for (std::size_t at = 0; at < points_.size(); ++at)
       audits.push_back({{strength_text(at)}, &against_baseline(points_[at]).after});

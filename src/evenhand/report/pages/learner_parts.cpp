@@ -75,6 +75,10 @@ std::string raw_score_name(const Wording& words) {
   return words.regression ? "prediction" : "log odds of " + words.positive;
 }
 
+bool is_boosted(const StudyResult& study) {
+  return study.learner == "additive" || study.learner == "trees";
+}
+
 std::string learner_phrase(std::string_view learner) {
   if (learner == "linear") return "a linear model";
   if (learner == "additive") return "an additive model";
@@ -96,8 +100,8 @@ void add_learners(Blocks& out, const Wording& words) {
   out.emplace_back(Heading{"What each learner would score, with no remedy", true});
   out.emplace_back(std::move(table));
   out.emplace_back(Paragraph{
-      fmt::format("The baseline is {}: the simplest learner that cross-validation cannot tell from "
-                  "the best. To take another, give --learner.",
+      fmt::format("The baseline is {}: the simplest learner within one standard error of the best, "
+                  "which is about half of a 95% interval's reach. To take another, give --learner.",
                   learner_phrase(study.learner)),
       true});
 }

@@ -99,11 +99,14 @@ std::string setting_text(const MethodResult& method) {
 
 std::string adjustment_text(const ModelResult& model) {
   if (std::isnan(model.adjustment_auc)) return "";
+  std::string order = "a higher score is not always selected first";
+  if (!std::isnan(model.worst_selected))
+    order = fmt::format("it selects some who score {} and passes over some who score {}",
+                        significant(model.worst_selected), significant(model.best_refused));
   return fmt::format(
       "It never reads the group, but estimates it from the features and moves each person's bar "
-      "by that estimate, so a higher score is not always selected first. The bar alone tells the "
-      "groups apart with an AUC of {:.2f}.",
-      model.adjustment_auc);
+      "by that estimate, so {}. The bar alone tells the groups apart with an AUC of {:.2f}.",
+      order, model.adjustment_auc);
 }
 
 std::string use_of_group(const Wording& words, const MethodResult& method) {

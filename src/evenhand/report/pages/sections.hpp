@@ -129,6 +129,7 @@ void add_features(Blocks& out, const Wording& words);
 
 /// What a model adds up: "prediction", "log odds of yes".
 std::string raw_score_name(const Wording& words);
+bool is_boosted(const StudyResult& study);
 /// "a linear model", "boosted trees".
 std::string learner_phrase(std::string_view learner);
 /// What each learner scored, if one was chosen.

@@ -72,6 +72,8 @@ ModelResult Screen::show(const ModelResult& model) const {
     if (!small_.includes(group)) shown.thresholds.push_back({group, group.cuts});
   }
   shown.adjustment_auc = model.adjustment_auc;
+  shown.worst_selected = model.worst_selected;
+  shown.best_refused = model.best_refused;
   shown.cuts_by_group = model.cuts_by_group;
   if (model.flip && !small_.includes(model.flip->group))
     shown.flip = {model.flip->group, model.flip->column, model.flip->cutoff};

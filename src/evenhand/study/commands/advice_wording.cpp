@@ -22,7 +22,7 @@ std::string interval_text(const Interval& limits) {
 
 Message doubt_about(const Gap& gap) {
   if (!gap.caveat.empty()) return phrase("{}", gap.caveat);
-  return phrase("these rows cannot rule out a larger one");
+  return phrase("these rows cannot rule out a gap beyond it");
 }
 
 }  // namespace
@@ -168,7 +168,7 @@ Message AdviceWording::none_surely_narrows(std::size_t best) const {
 }
 
 Message AdviceWording::remedy(std::size_t chosen, std::optional<std::size_t> other_kind,
-                              const Interval& price) const {
+                              const Interval& price, std::optional<std::size_t> surer) const {
   const Candidate& remedy = candidates_[chosen];
   const std::size_t worst = worst_of(chosen);
   const Message certainty = remedy.chosen.standing == Compliance::surely_within
@@ -182,6 +182,10 @@ Message AdviceWording::remedy(std::size_t chosen, std::optional<std::size_t> oth
   } else if (other_kind) {
     beside = phrase(" It needs no group, which costs {} against {}, the best remedy that does.",
                     price_text(price), candidates_[*other_kind].method->name);
+  }
+  if (surer) {
+    beside = phrase("{} The remedy {} is surely within the limits, but at a far higher cost.",
+                    beside, candidates_[*surer].method->name);
   }
   return phrase("In cross-validation the baseline has a {}, and {} a {}{}. {}.{}",
                 gap_text(0, worst_of(0)), remedy.method->name, gap_text(chosen, worst),

@@ -17,10 +17,11 @@ class AdviceWording {
   Message not_told_from_none(std::optional<std::size_t> best_remedy) const;
   Message no_remedy_applies() const;
   Message none_qualifies(const Rows& usable) const;
-  /// `price` is how much more error the one of the two that needs no group has.
   Message none_surely_narrows(std::size_t best) const;
-  Message remedy(std::size_t chosen, std::optional<std::size_t> other_kind,
-                 const Interval& price) const;
+  /// `price` is how much more error the one of the two that needs no group has. `surer` is a remedy
+  /// that would be confirmed, and was passed over for its cost.
+  Message remedy(std::size_t chosen, std::optional<std::size_t> other_kind, const Interval& price,
+                 std::optional<std::size_t> surer) const;
 
   /// Adds the groups that are too small for the candidate's gaps to cover.
   Message with_coverage(const Message& reason, std::size_t candidate) const;

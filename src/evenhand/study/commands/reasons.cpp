@@ -46,9 +46,9 @@ std::vector<Column> main_reasons(const Model& model, Subset& batch, const Names&
   const std::optional<Matrix> contributions =
       model.scorer->contributions(batch.features_for(model));
   if (!contributions) {
-    throw InputError(
-        "cannot_explain",
-        "{@explain} needs a logistic or linear model; this one's scores come from elsewhere.");
+    throw InputError("cannot_explain",
+                     "{@explain} needs a model that Evenhand has trained; this one's scores come "
+                     "from elsewhere.");
   }
   // Values are shown as they are in the file, before any repair.
   std::vector<const Column*> inputs;
@@ -57,7 +57,7 @@ std::vector<Column> main_reasons(const Model& model, Subset& batch, const Names&
 
   // Nearly every reason differs from the rest, so each row gets a level of its own.
   const std::size_t rows = batch.rows().size();
-  std::vector<Column> reasons(std::min(kReasons, inputs.size()));
+  std::vector<Column> reasons(std::min(kReasons, inputs.size() + (model.adjustment ? 1 : 0)));
   for (std::size_t rank = 0; rank < reasons.size(); ++rank) {
     reasons[rank] = {fmt::format("reason_{}", rank + 1),
                      false,
@@ -69,7 +69,7 @@ std::vector<Column> main_reasons(const Model& model, Subset& batch, const Names&
   Rows order = all_rows(inputs.size());
   for (std::size_t row = 0; row < rows; ++row) {
     const Values own = contributions->column(row);
-    std::ranges::partial_sort(order, order.begin() + reasons.size(), {},
+    std::ranges::partial_sort(order, order.begin() + std::min(reasons.size(), order.size()), {},
                               [&](auto at) { return std::pair(-std::abs(own[at]), at); });
     for (std::size_t rank = 0; rank < reasons.size(); ++rank) {
       reasons[rank].codes[row] = static_cast<std::int32_t>(row);
@@ -79,7 +79,9 @@ std::vector<Column> main_reasons(const Model& model, Subset& batch, const Names&
                                              : "the remedy reverses what the score would decide";
         continue;
       }
-      const std::size_t at = order[adjusted[row] ? rank - 1 : rank];
+      const std::size_t place = adjusted[row] ? rank - 1 : rank;
+      if (place == order.size()) continue;
+      const std::size_t at = order[place];
 
       if (std::abs(own[at]) < kLeastContribution) continue;
       reasons[rank].levels[row].text =

@@ -33,6 +33,14 @@ bool meets_demands(const Candidate& candidate, const StudyData& data) {
                               below_floor);
 }
 
+// A remedy that breaks this limit would look best for that very reason.
+bool surely_exceeds_max_fpr(const Candidate& candidate, const StudyData& data) {
+  if (!data.options.max_fpr) return false;
+  const Estimate rate =
+      candidate.validation.audit.overall.find(kFpr.name)->estimate(data.options.confidence);
+  return rate.interval.low > *data.options.max_fpr;
+}
+
 class Adviser {
  public:
   Adviser(const std::vector<Candidate>& candidates, const Evaluator& evaluator)
@@ -103,9 +111,9 @@ class Adviser {
     return rows_where(candidates_.size(), [&](std::size_t at) {
       const Candidate& each = candidates_[at];
       return at > 0 && each.allowed && each.chosen.useful && !each.nearly_constant &&
-             meets_demands(each, data_) && std::ranges::all_of(each.gaps, [](const Gap& gap) {
-               return gap.widest.estimate.defined();
-             });
+             meets_demands(each, data_) && !surely_exceeds_max_fpr(each, data_) &&
+             std::ranges::all_of(each.gaps,
+                                 [](const Gap& gap) { return gap.widest.estimate.defined(); });
     });
   }
 
@@ -127,15 +135,32 @@ class Adviser {
 
   // Among unconfirmed remedies the most accurate is mostly the one that corrects least, and whose
   // gap looks small by luck. So a method that aims at the limits comes first there.
-  std::size_t best_of(const Rows& remedies) const {
+  std::size_t safest_of(const Rows& remedies) const {
     return std::ranges::min(remedies, {}, [&](std::size_t at) {
       const Trial& trial = candidates_[at].chosen;
-      const bool is_sure = trial.standing == Compliance::surely_within;
       const bool aims = candidates_[at].method->meets_a_bound();
       const bool is_near_limit = trial.standing == Compliance::within;
-      return std::tuple(!is_sure, !is_sure && !aims, trial.standing,
+      return std::tuple(!is_sure(at), !is_sure(at) && !aims, trial.standing,
                         is_near_limit ? trial.share_of_limits : trial.error);
     });
+  }
+
+  // What the baseline is worth, in error, against no model.
+  double lead() const { return trivial_error(rows_, data_.options) - baseline_.chosen.error; }
+
+  bool is_sure(std::size_t at) const {
+    return candidates_[at].chosen.standing == Compliance::surely_within;
+  }
+
+  // Selecting nearly everybody narrows a gap's interval too, so certainty is not worth any price.
+  std::size_t best_of(Rows remedies) const {
+    constexpr double kWorthOfCertainty = 0.25;
+    const std::size_t safest = safest_of(remedies);
+    std::erase_if(remedies, [&](std::size_t at) { return is_sure(at); });
+    if (remedies.empty()) return safest;
+    const std::size_t unsure = safest_of(remedies);
+    const double price = candidates_[safest].chosen.error - candidates_[unsure].chosen.error;
+    return price > kWorthOfCertainty * lead() ? unsure : safest;
   }
 
   Advice choose(const Rows& remedies) const {
@@ -151,11 +176,12 @@ class Adviser {
       price = added_error(rows_, candidates_[*advice.alternative].validation.outcomes.decisions,
                           candidates_[*advice.chosen].validation.outcomes.decisions,
                           data_.options.costs, data_.options.confidence);
-      const double lead = trivial_error(rows_, data_.options) - baseline_.chosen.error;
-      if (price.low > kWorthOfBlindness * lead) std::swap(advice.chosen, advice.alternative);
+      if (price.low > kWorthOfBlindness * lead()) std::swap(advice.chosen, advice.alternative);
     }
-    advice.confirmed = candidates_[*advice.chosen].chosen.standing == Compliance::surely_within;
-    advice.reason = words_.remedy(*advice.chosen, advice.alternative, price);
+    advice.confirmed = is_sure(*advice.chosen);
+    const std::size_t safest = safest_of(candidates_[*advice.chosen].needs_group ? aware : blind);
+    const auto surer = safest == advice.chosen ? std::nullopt : std::optional(safest);
+    advice.reason = words_.remedy(*advice.chosen, advice.alternative, price, surer);
     return advice;
   }
 

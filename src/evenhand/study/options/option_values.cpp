@@ -45,9 +45,8 @@ std::vector<std::string> command_line(Command command, const Options& options) {
   for (const OptionSpec& option : option_table()) {
     if (!option.serves(command) || option.incidental) continue;
     const std::vector<std::string> values = option.get(options);
-    // A frontier is cross-validated only if the folds are given, be it their usual number.
-    const bool asks_for_folds =
-        option.name == "folds" && command == Command::frontier && options.given.contains("folds");
+    // Even their usual number cross-validates a frontier, and overrules the two of plentiful rows.
+    const bool asks_for_folds = option.name == "folds" && options.given.contains("folds");
     const bool beside_ratio = option.name == "tolerance" && options.method.gives_a_ratio();
     if (values == option.get(defaults) && !asks_for_folds && !beside_ratio) continue;
     for (const std::string& value : values) {
