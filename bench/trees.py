@@ -26,9 +26,9 @@ FAIR_PEERS = {
 
 
 def high_crime() -> pd.DataFrame:
-    """The top three tenths of the communities. No constant was chosen on these data."""
+    """The half of the communities with most crime. No constant was chosen on these data."""
     table = communities()
-    return table.assign(y=(table.y > table.y.quantile(0.7)).astype(int))
+    return table.assign(y=(table.y > table.y.median()).astype(int))
 
 
 PLAIN_DATA = {
@@ -72,7 +72,7 @@ def fair_rows(name: str, table: pd.DataFrame, seeds: range) -> Iterator[list[str
 
     def row(method: str, runs: Any) -> list[str]:
         lead = blind - runs
-        errors = lead.std(axis=0, ddof=1) / np.sqrt(len(seeds))
+        errors = lead.std(axis=0, ddof=1) / np.sqrt(len(runs))
         leads = [f"{m:+.4f} ± {e:.4f}" for m, e in zip(lead.mean(axis=0), errors, strict=True)]
         means = [f"{mean:.4f}" for mean in runs.mean(axis=0)]
         return [name, method, *means, *(["", ""] if runs is blind else leads)]
@@ -80,7 +80,9 @@ def fair_rows(name: str, table: pd.DataFrame, seeds: range) -> Iterator[list[str
     yield row("no remedy", own_runs())
     yield row("`constrained`", blind)
     for method, peer in FAIR_PEERS.items():
-        yield row(method, np.array([theirs(peer, Split(table, seed)) for seed in seeds]))
+        # The reduction takes many minutes for each split of these data.
+        if name != "communities" or peer is not tree_peers.reduction:
+            yield row(method, np.array([theirs(peer, Split(table, seed)) for seed in seeds]))
 
 
 def main(count: str = "20", first: str = "0", part: str = "", *wanted: str) -> None:
