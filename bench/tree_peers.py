@@ -3,11 +3,13 @@
 from typing import Any
 
 import fairgbm
+import lightgbm as lgb
 import numpy as np
 import oxonfair
 import pandas as pd
 from fairlearn.reductions import ExponentiatedGradient, TruePositiveRateParity
 from lightgbm import LGBMClassifier
+from sklearn.base import BaseEstimator
 from sklearn.model_selection import train_test_split
 from xgboost import XGBClassifier
 
@@ -52,8 +54,31 @@ def fair_gbm(rows: Split, bound: float = BOUND) -> Any:
     return fairgbm.train(settings, data, 200).predict(rows.new_x) >= 0.5
 
 
+def binned_once(rows: Split) -> BaseEstimator:
+    """Default LightGBM for many fits to the same rows, which it neither bins nor scores again."""
+    settings = {"objective": "binary", "force_col_wise": True, "verbose": -1}
+    data = lgb.Dataset(rows.x, rows.y, params=settings, free_raw_data=False).construct()
+
+    class Refitted(BaseEstimator):  # type: ignore[misc]
+        def fit(self, _: Any, y: Any, sample_weight: Any) -> "Refitted":
+            data.set_label(np.asarray(y)).set_weight(np.asarray(sample_weight))
+            self.booster_ = lgb.train(settings, data, keep_training_booster=True)
+            self.booster_.eval_train(self.keep_decisions)
+            self.booster_ = lgb.Booster(model_str=self.booster_.model_to_string())
+            return self
+
+        def keep_decisions(self, scores: Any, _: Any) -> list[Any]:
+            self.own_decisions_ = (scores > 0.5).astype(np.int8)
+            return []
+
+        def predict(self, x: Any) -> Any:
+            return self.own_decisions_ if x is rows.x else self.booster_.predict(x) > 0.5
+
+    return Refitted()
+
+
 def reduction(rows: Split) -> Any:
-    model = ExponentiatedGradient(light(), TruePositiveRateParity(difference_bound=BOUND))
+    model = ExponentiatedGradient(binned_once(rows), TruePositiveRateParity(difference_bound=BOUND))
     model.fit(rows.x, rows.y, sensitive_features=rows.g)
     return model.predict(rows.new_x, random_state=rows.seed)
 

@@ -33,6 +33,8 @@ METHODS = [
 ]
 MODEL = {"model": SCRATCH / "model.json"}
 SAVED = MODEL | {"output": SCRATCH / "out.csv"}
+TREES = BINARY | {"learner": "trees"}
+SAVED_TREES = SAVED | {"model": SCRATCH / "trees.json"}
 
 # What is timed, the command, and its options.
 JOBS: list[tuple[str, str, dict[str, Any]]] = [
@@ -80,6 +82,11 @@ JOBS: list[tuple[str, str, dict[str, Any]]] = [
     ("thresholds, randomized", "fit", BOUNDED | {"criterion": "equalized_odds", "randomize": True}),
     ("thresholds, certified", "fit", BOUNDED | {"certify": True, "tolerance": 0.2}),
     ("thresholds, capacity", "fit", BOUNDED | {"capacity": "20%"}),
+    ("additive", "fit", BINARY | {"learner": "additive"}),
+    ("trees", "fit", TREES),
+    ("trees, 2,000 categories", "fit", TREES | {"feature": ["x*", "many"], "categorical": "many"}),
+    ("trees, regression, convex", "fit", TREES | REAL | {"method": "convex"}),
+    ("trees", "frontier", TREES),
     ("convex", "frontier", BINARY),
     ("regression, 5 folds", "frontier", REAL | {"folds": 5}),
     ("thresholds", "frontier", BOUNDED),
@@ -89,6 +96,8 @@ JOBS: list[tuple[str, str, dict[str, Any]]] = [
     ("plain", "predict", SAVED),
     ("capacity", "predict", SAVED | {"capacity": "20%"}),
     ("explain", "predict", SAVED | {"explain": True}),
+    ("trees", "predict", SAVED_TREES),
+    ("trees, explain", "predict", SAVED_TREES | {"explain": True}),
 ]
 WRITERS = {
     "csv": partial(pd.DataFrame.to_csv, index=False),
@@ -131,6 +140,7 @@ def all_timings(word: str) -> Iterator[list[str]]:
     for table, file in zip(tables, files, strict=True):
         table.to_parquet(file)
     program("fit", files[0], output=MODEL["model"], **BINARY)
+    program("fit", files[0], output=SAVED_TREES["model"], **TREES)
     for name, command, options in JOBS:
         if word in f"{command} {name}":
             yield timings(name, command, options, files, tables)

@@ -236,10 +236,10 @@ class FoldBooster {
 std::vector<Ensemble> boost_folds(const BoostingProblem& problem) {
   // Boosting stops when so many rounds lower the loss by less than this share of it.
   constexpr std::size_t kPatience = 10;
-  constexpr double kLeastGain = 5e-4;
+  constexpr double kLeastOfLoss = 5e-4;
   // Where the features give the label away, the loss keeps falling by such shares of nothing.
-  constexpr double kLeastGainOfFirst = 1e-4;
-  constexpr std::size_t kMostRounds = 1000;
+  constexpr double kLeastOfFirstLoss = 1e-4;
+  constexpr std::size_t kMostTrees = 1000;
 
   const GrowingRows& rows = growing_rows(problem);
   const std::span<const Rows> held_out = problem.rows.folds;
@@ -249,7 +249,7 @@ std::vector<Ensemble> boost_folds(const BoostingProblem& problem) {
 
   Vector losses;
   std::size_t best = 0;
-  for (std::size_t rounds = kPatience; rounds <= kMostRounds; rounds += kPatience) {
+  for (std::size_t rounds = kPatience; rounds <= kMostTrees; rounds += kPatience) {
     parallel_for(folds.size(), [&](std::size_t at) { folds[at]->grow_to(rounds); });
     const std::size_t earlier = best;
     while (losses.size() <= rounds) {
@@ -258,7 +258,7 @@ std::vector<Ensemble> boost_folds(const BoostingProblem& problem) {
       losses.push_back(loss);
     }
     best = std::ranges::min_element(losses) - losses.begin();
-    const double least_gain = std::max(kLeastGain * losses[best], kLeastGainOfFirst * losses[0]);
+    const double least_gain = std::max(kLeastOfLoss * losses[best], kLeastOfFirstLoss * losses[0]);
     const double gain = losses[earlier] - losses[best];
     if (!(gain > least_gain)) break;
     // The end is not known, but it nears as the gains come down to the least.

@@ -142,7 +142,7 @@ Message unseen_note(const Feature& feature, double count) {
                    rows_have(count), quote(feature.name))
         .about_nobody();
   }
-  Message scored = phrase("that feature adds nothing to their score");
+  Message scored = phrase("such values have no effect of their own");
   if (feature.hides_rare) {
     const Level& commonest =
         feature.levels[std::ranges::max_element(feature.shares) - feature.shares.begin()];
