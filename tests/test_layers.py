@@ -84,3 +84,14 @@ def test_only_the_edge_sees_a_result_as_json():
     for path, folders, text in files():
         if {"analyses", "pages", "commands", "shareable"} & set(folders):
             assert "nlohmann" not in text, path
+
+
+def test_no_two_headers_define_one_type():
+    """The linker would keep one type's functions for both, and say nothing."""
+    homes = {}
+    for path, folders, text in files():
+        if path.suffix != ".hpp":
+            continue
+        for name in re.findall(r"^(?:struct|class) (\w+) [{:]", text, re.MULTILINE):
+            # A report has a namespace of its own.
+            assert homes.setdefault((folders[0] == "report", name), path) == path

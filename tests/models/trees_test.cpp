@@ -34,7 +34,7 @@ FeatureTable random_table(std::size_t rows, Random& random) {
 
 Tree random_tree(std::size_t leaves, Random& random) {
   if (leaves == 1) return Tree::of_leaf({random.normal(), 0.01 + random.uniform()});
-  Question question{.feature = random.below(kFeatures), .if_missing = random.below(2) == 0};
+  ForkQuestion question{.feature = random.below(kFeatures), .if_missing = random.below(2) == 0};
   if (question.feature > 0 && random.below(10) > 0) question.below = random.below(6);
   for (int level = 0; question.feature == 0 && level < kLevels - 1; ++level) {
     if (random.below(2) == 0) question.levels.push_back(level);
@@ -44,7 +44,7 @@ Tree random_tree(std::size_t leaves, Random& random) {
   return Tree::of_fork(std::move(question), std::move(yes), random_tree(leaves - left, random));
 }
 
-bool answer(const Question& question, const FeatureTable& table, std::size_t row) {
+bool answer(const ForkQuestion& question, const FeatureTable& table, std::size_t row) {
   if (question.feature == 0) {
     const int level = table.column(0).codes[row];
     return level == kLevels - 1 ? question.if_missing

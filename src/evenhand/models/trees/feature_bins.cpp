@@ -80,7 +80,7 @@ std::vector<FeatureBins> uncut_bins(const Schema& schema) {
 }  // namespace
 
 void FeatureBins::rule_out(const Tree::Fork& fork, LeafSet* entries, std::size_t stride) const {
-  const Question& question = fork.question;
+  const ForkQuestion& question = fork.question;
   const auto answer = [&](std::size_t bin, bool yes) {
     entries[bin * stride] &= yes ? ~fork.right : ~fork.left;
   };

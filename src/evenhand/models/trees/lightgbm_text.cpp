@@ -33,12 +33,12 @@ class TreeLines {
     return all;
   }
 
-  Question question_at(int node) const {
+  ForkQuestion question_at(int node) const {
     constexpr unsigned kCategorical = 1;
     constexpr unsigned kMissingGoesLeft = 2;
     constexpr int kBits = 32;
     const auto kind = static_cast<unsigned>(kinds_[node]);
-    Question question{static_cast<std::size_t>(features_[node])};
+    ForkQuestion question{static_cast<std::size_t>(features_[node])};
     if ((kind & kCategorical) == 0) {
       // LightGBM sends the threshold itself to the left.
       question.below = std::nextafter(thresholds_[node], kInfinity);

@@ -16,7 +16,7 @@ LeafSet renumbered(LeafSet set, LeafSet kept) {
 
 }  // namespace
 
-Tree Tree::of_fork(Question question, Tree left, Tree right) {
+Tree Tree::of_fork(ForkQuestion question, Tree left, Tree right) {
   const std::size_t shift = left.leaves.size();
   left.forks.insert(left.forks.begin(),
                     {std::move(question), left.all_leaves(), right.all_leaves() << shift});

@@ -13,7 +13,7 @@ using LeafSet = std::uint32_t;
 inline constexpr std::size_t kMostLeaves = 32;
 
 /// A question about one feature. Those who answer yes go left.
-struct Question {
+struct ForkQuestion {
   std::size_t feature = 0;
   /// For a number: is it below this?
   double below = kInfinity;
@@ -31,7 +31,7 @@ struct Tree {
     double share = 0;
   };
   struct Fork {
-    Question question;
+    ForkQuestion question;
     LeafSet left = 0;
     LeafSet right = 0;
   };
@@ -42,7 +42,7 @@ struct Tree {
 
   static Tree of_leaf(Leaf leaf) { return {{}, {leaf}}; }
   /// The two sides must have at most `kMostLeaves` leaves together.
-  static Tree of_fork(Question question, Tree left, Tree right);
+  static Tree of_fork(ForkQuestion question, Tree left, Tree right);
 
   LeafSet all_leaves() const { return ~LeafSet() >> (kMostLeaves - leaves.size()); }
   double share_of(LeafSet set) const;

@@ -34,9 +34,9 @@ std::size_t load_position(const Json& saved, std::size_t count, std::string_view
   return saved;
 }
 
-Question load_question(const Json& saved, const Schema& schema) {
+ForkQuestion load_question(const Json& saved, const Schema& schema) {
   constexpr std::string_view kFault = "a tree does not fit the features";
-  Question question{load_position(saved.at("feature"), schema.size(), kFault)};
+  ForkQuestion question{load_position(saved.at("feature"), schema.size(), kFault)};
   const Feature& feature = schema.features()[question.feature];
   expect(feature.numeric || !saved.contains("below"), kFault);
   question.below = saved.value("below", kInfinity);
