@@ -28,7 +28,6 @@ METHODS = [
     "decorrelate",
     "repair",
     "convex",
-    "constrained",
     "thresholds",
 ]
 MODEL = {"model": SCRATCH / "model.json"}
@@ -61,6 +60,8 @@ JOBS: list[tuple[str, str, dict[str, Any]]] = [
     ("scan", "audit", DECIDED | {"scan": True, "feature": "x*"}),
     ("saved model", "audit", MODEL),
     *((method, "fit", BINARY | {"method": method, "tolerance": 0.02}) for method in METHODS),
+    # No useful rule that is blind to these five groups meets a tighter limit.
+    ("constrained", "fit", BINARY | {"method": "constrained", "tolerance": 0.1}),
     ("class-weight", "fit", BINARY | {"method": "class-weight", "class_weight": "1=2"}),
     ("group-weight", "fit", BINARY | {"method": "group-weight", "group_weight": "group 1=2"}),
     ("flip", "fit", BINARY | {"method": "flip", "flip_group": "group 1", "flip_column": "x0"}),
